@@ -1,0 +1,1 @@
+//! Learns labels from examples.

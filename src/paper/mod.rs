@@ -1,0 +1,1 @@
+//! Reproduces Lanz and Hajič (2025).

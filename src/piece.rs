@@ -1,0 +1,74 @@
+//! A melody together with what its source says about it.
+
+use crate::Melody;
+use crate::notation::Reading;
+
+/// Whether a piece may be shipped.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Visibility {
+    /// It may go into an artifact.
+    #[default]
+    Public,
+    /// It may be evaluated, and never shipped.
+    Private,
+}
+
+/// What a chant's mode field says besides, or instead of, a plain mode.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Caveat {
+    /// `4T`: labelled, and written at another pitch.
+    Transposed,
+    /// `1S` or `8*`: labelled, with an irregular verse or only an incipit.
+    Special,
+    /// `7?`: too doubtful to count as a label.
+    Doubtful,
+    /// `7/8`: several modes, so no label.
+    Several,
+    /// `G` or `84`: not a mode.
+    Unrecognised,
+}
+
+/// One composition.
+#[derive(Clone, Debug)]
+pub struct Piece {
+    /// Its own id, or else one made from its file's name and its line.
+    pub id: String,
+    /// Its title or incipit.
+    pub title: Option<String>,
+    /// Its raga as the source spells it, or its mode as `"1"` to `"8"`.
+    pub label: Option<String>,
+    /// What else the mode field said.
+    pub caveat: Option<Caveat>,
+    /// False where the written Sa may not be the tonic.
+    pub tonic_known: bool,
+    /// Whether it may be shipped.
+    pub visibility: Visibility,
+    /// The terms that it comes under.
+    pub licence: Option<String>,
+    /// Whom to credit, or `model-composed`.
+    pub source: Option<String>,
+    /// Its notes, and how they were read.
+    pub reading: Reading,
+}
+
+impl Piece {
+    /// A public, unlabelled piece with a known tonic.
+    pub fn new(id: impl Into<String>, reading: Reading) -> Self {
+        Self {
+            id: id.into(),
+            title: None,
+            label: None,
+            caveat: None,
+            tonic_known: true,
+            visibility: Visibility::Public,
+            licence: None,
+            source: None,
+            reading,
+        }
+    }
+
+    /// Its notes.
+    pub fn melody(&self) -> &Melody {
+        &self.reading.melody
+    }
+}

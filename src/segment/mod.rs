@@ -1,0 +1,1 @@
+//! Segments melodies with a nested hierarchical Pitman-Yor model.

@@ -1,0 +1,1 @@
+//! Finds pieces that are the same or nearly so.
