@@ -18,3 +18,9 @@ pub mod twins;
 
 pub use melody::{Boundary, Melody, Note, Representation, Tradition};
 pub use piece::{Caveat, Piece, Visibility};
+
+/// The folder of real music that `PAKAD_DATA` names. Tests that need it skip when the variable is unset.
+#[cfg(test)]
+fn test_data() -> Option<std::path::PathBuf> {
+    std::env::var_os("PAKAD_DATA").map(|folder| std::fs::canonicalize(folder).expect("PAKAD_DATA names a folder"))
+}
