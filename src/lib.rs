@@ -2,6 +2,7 @@
 
 #[cfg(feature = "cli")]
 pub mod cli;
+mod envelope;
 pub mod escape;
 mod fingerprint;
 pub mod formats;
@@ -16,6 +17,7 @@ pub mod pipeline;
 pub mod segment;
 pub mod twins;
 
+pub use envelope::LoadError;
 pub use melody::{Boundary, Melody, Note, Representation, Tradition};
 pub use piece::{Caveat, Piece, Visibility};
 
