@@ -1,42 +1,24 @@
 //! Reads notation as people write it.
 
+mod chant;
+mod error;
+mod hints;
+mod mode;
+mod sargam;
+mod staff;
+mod volpiano;
+
 use std::ops::Range;
 
-use crate::{Melody, Tradition};
+pub use error::ReadError;
+pub use hints::{Dialect, FlatScope, Hints, Tonic};
+pub(crate) use mode::mode_field;
+pub(crate) use staff::from_staff;
 
-/// A way of writing notes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Dialect {
-    /// Twelve letters: small is komal, `m` is shuddha and `M` is tivra.
-    Sargam,
-    /// Twelve letters, with `M` as shuddha.
-    SargamM,
-    /// The keys of the Omenad fonts.
-    Omenad,
-    /// `Sa Re Ga`.
-    Syllables,
-    /// Devanagari, Bengali or Gurmukhi.
-    Indic,
-    /// `C4 D4 Eb4`.
-    Western,
-    /// The Cantus Database's font.
-    Volpiano,
-    /// Gregorio's notation.
-    Gabc,
-    /// A MIDI file.
-    Midi,
-    /// A MusicXML file.
-    MusicXml,
-}
+use crate::Melody;
 
-/// What is known about a text before it is read. The default is to go by the evidence.
-#[derive(Clone, Debug, Default)]
-pub struct Hints {
-    /// Its tradition.
-    pub tradition: Option<Tradition>,
-    /// Its dialect.
-    pub dialect: Option<Dialect>,
-}
+/// The most notes that one piece may have.
+pub const MAX_NOTES: usize = 100_000;
 
 /// A melody, and how it was read.
 #[derive(Clone, Debug)]
@@ -53,23 +35,24 @@ pub struct Reading {
     pub alternative: Option<Box<Reading>>,
 }
 
-/// Why a text or a file could not be read, and where.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
-pub struct ReadError {
-    /// The file, if there is one.
-    pub file: Option<String>,
-    /// The line, counted from 1.
-    pub line: Option<usize>,
-    /// The column, in characters counted from 1.
-    pub column: Option<usize>,
-    /// The offending text.
-    pub text: Option<String>,
-    /// The cause, and what to do about it.
-    pub message: String,
+impl Reading {
+    /// A reading with no text behind it.
+    pub fn new(melody: Melody, dialect: Dialect) -> Self {
+        Self { melody, dialect, spans: Vec::new(), passed_over: Vec::new(), alternative: None }
+    }
 }
 
 /// Reads one melody.
-pub fn read(_text: &str, _hints: &Hints) -> Result<Reading, ReadError> {
-    unimplemented!()
+pub fn read(text: &str, hints: &Hints) -> Result<Reading, ReadError> {
+    let chant = hints.tradition == Some(crate::Tradition::Chant);
+    match hints.dialect {
+        Some(Dialect::Volpiano) => volpiano::read(text, hints),
+        None if chant || volpiano::is_evident(text) => volpiano::read(text, hints),
+        dialect => sargam::read(text, dialect, false),
+    }
+}
+
+/// Reads the Omenad keys of a SANGEET sheet, with `|` between vibhags. Every line is notes, and stray keys are let by.
+pub(crate) fn read_sangeet(text: &str) -> Result<Reading, ReadError> {
+    sargam::read(text, Some(Dialect::Omenad), true)
 }

@@ -1,0 +1,72 @@
+//! Western pitches, as a chant or as a raga on its tonic.
+
+use super::{Dialect, Hints, MAX_NOTES, ReadError, Reading, Tonic};
+use crate::{Boundary, Melody, Note, Tradition};
+
+/// The semitones above C of the white keys.
+pub(super) const STEPS: [i8; 7] = [0, 2, 4, 5, 7, 9, 11];
+
+/// A name such as `Bb3` or `f#`.
+pub(super) struct PitchName {
+    /// The letter's semitones above C.
+    pub step: i8,
+    pub accidental: i8,
+    pub octave: Option<i8>,
+}
+
+impl PitchName {
+    /// The name that `text` starts with, and what follows it.
+    pub fn parse(text: &str) -> Option<(Self, &str)> {
+        const SIGNS: [(&str, i8); 10] =
+            [("##", 2), ("#", 1), ("♯", 1), ("𝄪", 2), ("x", 2), ("bb", -2), ("b", -1), ("♭", -1), ("𝄫", -2), ("♮", 0)];
+        let letter = text.bytes().next()?.to_ascii_uppercase();
+        let step = STEPS[b"CDEFGAB".iter().position(|&known| known == letter)?];
+        let rest = &text[1..];
+        let signed = SIGNS.iter().find_map(|&(sign, accidental)| Some((accidental, rest.strip_prefix(sign)?)));
+        let (accidental, rest) = signed.unwrap_or((0, rest));
+        let octave = rest.bytes().next().filter(u8::is_ascii_digit).map(|digit| (digit - b'0') as i8);
+        Some((Self { step, accidental, octave }, &rest[usize::from(octave.is_some())..]))
+    }
+}
+
+/// Turns notes counted from middle C into a reading: a chant if the hints say so, and else a raga on its tonic.
+pub(crate) fn from_staff(mut notes: Vec<Note>, dialect: Dialect, hints: &Hints) -> Result<Reading, ReadError> {
+    if notes.len() > MAX_NOTES {
+        return Err(ReadError::too_many_notes());
+    }
+    let first = notes.first_mut().ok_or_else(ReadError::no_notes)?;
+    first.boundary = first.boundary.max(Boundary::Phrase);
+    let tradition = hints.tradition.unwrap_or(Tradition::Raga);
+    let origin = match (tradition, hints.tonic) {
+        (Tradition::Chant, _) => 0,
+        (_, Some(Tonic::Pitch(sa))) => sa.into(),
+        (_, Some(Tonic::Class(class))) => madhya_sa(&notes, class),
+        (_, Some(Tonic::Unknown)) => madhya_sa(&notes, 0),
+        (_, None) => {
+            return Err(ReadError::new(
+                "Western pitches need a tonic: set tonic to the pitch of Sa, such as C# or Db4, or to unknown \
+                 (for a chant, set tradition to chant)",
+            ));
+        }
+    };
+    for (index, note) in notes.iter_mut().enumerate() {
+        let moved = |pitch: i8| {
+            let pitch = i8::try_from(i32::from(pitch) - origin).ok().filter(|pitch| Note::RANGE.contains(pitch));
+            pitch.ok_or_else(|| ReadError::new(format!("note {} is more than five octaves out", index + 1)))
+        };
+        note.pitch = moved(note.pitch)?;
+        note.grace = note.grace.map(moved).transpose()?;
+        match tradition {
+            Tradition::Raga => note.accidental = 0,
+            Tradition::Chant => note.length = Note::BEAT,
+        }
+    }
+    Ok(Reading::new(Melody { tradition, notes }, dialect))
+}
+
+/// The pitch of this class that puts the melody's mean in the octave from mandra Ni to komal Ni.
+pub(super) fn madhya_sa(notes: &[Note], class: u8) -> i32 {
+    let sum: i64 = notes.iter().map(|note| i64::from(note.pitch)).sum();
+    let mean = sum.div_euclid(notes.len().max(1) as i64) as i32;
+    i32::from(class) + 12 * (mean + 1 - i32::from(class)).div_euclid(12)
+}

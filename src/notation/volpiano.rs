@@ -1,0 +1,160 @@
+//! Volpiano, the font in which the Cantus Database writes melodies.
+
+use std::ops::Range;
+
+use super::chant::{Chant, MIDDLE_C};
+use super::error::lines;
+use super::{Dialect, FlatScope, Hints, ReadError, Reading};
+use crate::Boundary;
+
+/// The bit of a key in [`NOTES`] that marks a liquescent.
+const LIQUESCENT: u8 = 128;
+
+/// The staff position of each key under the treble clef, or 0 if it is no note.
+const NOTES: [u8; 256] = {
+    let (plain, liquescent) = (b"89abcdefghjklmnopqrs", b"()ABCDEFGHJKLMNOPQRS");
+    let (mut table, mut index) = ([0; 256], 0);
+    while index < plain.len() {
+        let position = (MIDDLE_C - 4 + index) as u8;
+        table[plain[index] as usize] = position;
+        table[liquescent[index] as usize] = position | LIQUESCENT;
+        index += 1;
+    }
+    table
+};
+
+/// Whether some line opens with a clef, and has small letters between hyphens or nothing else.
+pub(super) fn is_evident(text: &str) -> bool {
+    lines(text).any(|line| {
+        let line = text[line].trim_start_matches(['-', ' ', '\t', '\u{feff}']);
+        let Some(rest) = line.strip_prefix(['1', '2']) else { return false };
+        let rest = rest.trim_start_matches(|key| accidental(key).is_some());
+        let notes = rest.trim_start_matches(is_dash).trim_end();
+        // `1-SRGm` and `1 - S R G` are numbered lines of sargam.
+        let spaced = notes.matches(' ').count() > notes.matches(is_dash).count();
+        let capitals = notes.bytes().filter(u8::is_ascii_uppercase).count();
+        rest.starts_with(is_dash)
+            && !spaced
+            && (rest.starts_with("---") || 2 * capitals <= notes.matches(char::is_lowercase).count())
+    })
+}
+
+fn is_dash(c: char) -> bool {
+    matches!(c, '-' | '\u{2010}'..='\u{2015}' | '\u{2212}')
+}
+
+/// The staff position and the sign of an accidental's key.
+fn accidental(key: char) -> Option<(usize, i8)> {
+    let above_b3 = match key.to_ascii_lowercase() {
+        'y' => 0,
+        'w' => 3,
+        'i' => 7,
+        'x' => 10,
+        'z' => 14,
+        _ => return None,
+    };
+    Some((MIDDLE_C - 1 + above_b3, -i8::from(key.is_ascii_lowercase())))
+}
+
+pub(super) fn read(text: &str, hints: &Hints) -> Result<Reading, ReadError> {
+    let chant = Chant::new(hints.flat_scope, FlatScope::Bar, text);
+    // An older style opens with `1--` and makes every separator one hyphen shorter.
+    let older = text.trim_start().starts_with("1--") && !text.contains("---");
+    let mut reader = Reader { text, chant, older, lowered: 0 };
+    let mut passed_over = Vec::new();
+    let mut ended = false;
+    if text.contains('\n') || text.contains('\r') {
+        let separated = text.contains("--");
+        for (index, line) in lines(text).enumerate().filter(|(_, line)| !text[line.clone()].trim().is_empty()) {
+            if ended || (separated && is_words(&text[line.clone()], reader.chant.notes.is_empty())) {
+                passed_over.push(index + 1);
+            } else {
+                reader.chant.divide(Boundary::Neume);
+                ended = reader.line(line)?;
+            }
+        }
+    } else {
+        reader.line(0..text.len())?;
+    }
+    reader.chant.finish(Dialect::Volpiano, passed_over)
+}
+
+/// Whether a line is a title or the chant's words. Most letters are notes, so the spelling alone cannot tell.
+fn is_words(line: &str, heading: bool) -> bool {
+    let line = line.trim();
+    let wordy = line.contains(['t', 'u', 'v', ' ']) || line.starts_with(char::is_uppercase);
+    !line.contains("--") && !line.contains(['–', '—']) && (wordy || heading)
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    chant: Chant,
+    older: bool,
+    /// The staff positions by which the clef lowers the notes.
+    lowered: usize,
+}
+
+impl Reader<'_> {
+    /// Reads a line, and says whether the chant ended in it. What follows the end is the psalm tone.
+    fn line(&mut self, line: Range<usize>) -> Result<bool, ReadError> {
+        let text = self.text;
+        let bytes = &text.as_bytes()[..line.end];
+        let (mut at, mut hyphens) = (line.start, 0);
+        while let Some(&key) = bytes.get(at) {
+            let note = NOTES[usize::from(key)];
+            if note != 0 {
+                self.chant.note(usize::from(note & !LIQUESCENT) - self.lowered, note & LIQUESCENT != 0, at)?;
+                (at, hyphens) = (at + 1, 0);
+                continue;
+            }
+            let (start, rest) = (at, &bytes[at + 1..]);
+            at += 1;
+            match key {
+                b'-' | b' ' | b'\t' => self.separate(&mut hyphens, 1),
+                b'7' | b'.' | b',' | b'?' | b'[' | b']' | b'{' => {}
+                b'4' | b'5' => return Ok(true),
+                b'3' if rest.starts_with(b"3") => return Ok(true),
+                b'3' => self.chant.bar(Boundary::Phrase),
+                b'6' => {
+                    let inside = rest.iter().take_while(|key| b"-7? ".contains(key)).count();
+                    let gap = rest.get(inside) == Some(&b'6');
+                    self.chant.bar(if gap { Boundary::Gap } else { Boundary::Word });
+                }
+                b'1' | b'2' => {
+                    self.lowered = if key == b'2' { 12 } else { 0 };
+                    self.chant.clef();
+                    let signs = || rest.iter().map_while(|&key| accidental(key.into()));
+                    if key == b'1' && rest.get(signs().count()).is_none_or(|&next| NOTES[usize::from(next)] == 0) {
+                        signs().for_each(|(position, sign)| self.chant.key(position, sign));
+                        at += signs().count();
+                    }
+                }
+                _ => {
+                    let key = text[start..].chars().next().unwrap_or_default();
+                    at = start + key.len_utf8();
+                    match (key, accidental(key)) {
+                        (_, Some((position, sign))) if self.lowered == 0 => self.chant.accidental(position, sign),
+                        (_, Some(_)) => {
+                            let message = "Volpiano's accidentals are defined for the treble clef only";
+                            return Err(ReadError::at(text, start..at, message));
+                        }
+                        // A word processor makes these of two and of three hyphens.
+                        ('–', _) => self.separate(&mut hyphens, 2),
+                        ('—', _) => self.separate(&mut hyphens, 3),
+                        ('\u{feff}' | '\u{200b}', _) => {}
+                        _ if is_dash(key) || key.is_whitespace() => self.separate(&mut hyphens, 1),
+                        _ => return Err(ReadError::at(text, start..at, "not a Volpiano note or sign")),
+                    }
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    #[inline]
+    fn separate(&mut self, hyphens: &mut usize, more: usize) {
+        const BOUNDARIES: [Boundary; 4] = [Boundary::None, Boundary::Neume, Boundary::Syllable, Boundary::Word];
+        *hyphens += more;
+        self.chant.divide(BOUNDARIES[(*hyphens + usize::from(self.older)).min(3)]);
+    }
+}
