@@ -1,73 +1,91 @@
 //! The edit rule: Levenshtein distance over pitches, up to a limit.
 
-use crate::Note;
-
-/// How many pitches are compared at once.
-const WORD: usize = 8;
-
 /// The most edits between twins of these lengths.
 pub(super) fn allowed(a: usize, b: usize) -> usize {
     a.max(b) / 10
 }
 
-/// A melody's pitches, padded so that a word can be read at any of them.
-#[derive(PartialEq)]
-pub(super) struct Pitches(Box<[u8]>);
+/// One melody, made ready to be compared with many.
+#[derive(Default)]
+pub(super) struct Pattern {
+    len: usize,
+    /// For each symbol, `stride` words with a bit wherever it occurs. The first note is at bit `margin`.
+    places: Vec<u64>,
+    stride: usize,
+    margin: usize,
+}
 
-impl Pitches {
-    pub(super) fn of(notes: &[Note]) -> Self {
-        Self(notes.iter().map(|note| note.pitch as u8).chain([0; WORD]).collect())
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.0.len() - WORD
-    }
-
-    pub(super) fn bytes(&self) -> &[u8] {
-        &self.0[..self.len()]
-    }
-
-    /// The eight pitches from `at` on, the first in the lowest byte.
-    pub(super) fn word(&self, at: usize) -> u64 {
-        u64::from_le_bytes(self.0[at..at + WORD].try_into().expect("a word's length"))
-    }
-
-    /// Whether the two are twins by the edit rule. `rows` is scratch space.
-    ///
-    /// Ukkonen's method: for each number of edits, how far each diagonal of the table can be followed. That takes
-    /// about `limit² / 2` steps whatever the length, and far fewer for close twins.
-    pub(super) fn is_near(&self, other: &Self, rows: &mut Vec<isize>) -> bool {
-        let (ours, theirs) = (self.len() as isize, other.len() as isize);
-        let limit = allowed(self.len(), other.len()) as isize;
-        let goal = theirs - ours;
-        if goal.abs() > limit {
-            return false;
+impl Pattern {
+    /// Takes symbols below 128.
+    pub(super) fn set(&mut self, symbols: &[u8]) {
+        self.len = symbols.len();
+        // The band overhangs each end by at most the edits allowed against the longest possible twin.
+        self.margin = self.len / 9;
+        self.stride = (self.len + 3 * self.margin) / 64 + 3;
+        self.places.clear();
+        self.places.resize(128 * self.stride, 0);
+        for (bit, &symbol) in (self.margin..).zip(symbols) {
+            self.places[usize::from(symbol) * self.stride + bit / 64] |= 1 << (bit % 64);
         }
-        rows.clear();
-        rows.resize(2 * limit as usize + 3, -1);
-        let place = |diagonal: isize| (diagonal + limit + 1) as usize;
-        for edits in 0..=limit {
-            // The other diagonals are too far from the start or from the goal.
-            let (first, last) = ((-edits).max(goal - (limit - edits)), edits.min(goal + (limit - edits)));
-            let mut left = rows[place(first - 1)];
-            for diagonal in first..=last {
-                let (here, right) = (rows[place(diagonal)], rows[place(diagonal + 1)]);
-                let end = ours.min(theirs - diagonal);
-                let mut row = left.max(here + 1).max(right + 1).min(end);
-                loop {
-                    let differences = self.word(row as usize) ^ other.word((row + diagonal) as usize);
-                    row += differences.trailing_zeros() as isize / 8;
-                    if differences != 0 || row >= end {
-                        break;
-                    }
+    }
+
+    /// Whether the two are twins by the edit rule.
+    pub(super) fn is_near(&self, other: &[u8]) -> bool {
+        let limit = allowed(self.len, other.len());
+        if self.len.abs_diff(other.len()) > limit {
+            false
+        } else if limit < 64 {
+            // Most pieces: the band stays in registers.
+            self.is_within(limit, other, &mut [Steps::default()])
+        } else {
+            self.is_within(limit, other, &mut vec![Steps::default(); limit / 64 + 1])
+        }
+    }
+
+    /// Myers's bit-parallel method, on a band that slides down the table's diagonal, as Hyyrö describes it.
+    #[inline(always)]
+    fn is_within(&self, limit: usize, other: &[u8], band: &mut [Steps]) -> bool {
+        // A path of `limit` edits strays no further than this above the diagonal that it starts on.
+        let above = (limit + other.len() - self.len) / 2;
+        for (word, steps) in band.iter_mut().enumerate() {
+            let up = u64::MAX.unbounded_shl(above.saturating_sub(64 * word) as u32);
+            *steps = Steps { up, down: !up };
+        }
+        // Distances never fall along a diagonal, so the one that ends in the corner tells early when to give up.
+        let goal = above + self.len - other.len();
+        let mut distance = self.len.abs_diff(other.len());
+        let slide = |level: u64, rises: u64, falls: u64| Steps { up: falls | !(level | rises), down: level & rises };
+        for (bit, &symbol) in (self.margin - above..).zip(other) {
+            let places = &self.places[usize::from(symbol) * self.stride + bit / 64..][..=band.len()];
+            let (mut carry, mut before) = (false, (0, 0, 0));
+            for word in 0..band.len() {
+                let equal = ((u128::from(places[word + 1]) << 64 | u128::from(places[word])) >> (bit % 64)) as u64;
+                let Steps { up, down } = band[word];
+                let sum;
+                (sum, carry) = (equal & up).carrying_add(up, carry);
+                let level = (sum ^ up) | equal | down;
+                let (rises, falls) = (down | !(level | up), level & up);
+                band[word] = slide(level >> 1, rises, falls);
+                if word > 0 {
+                    // Only now is the bit known that slides into the word before.
+                    band[word - 1] = slide(level << 63 | before.0 >> 1, before.1, before.2);
                 }
-                rows[place(diagonal)] = row.min(end);
-                left = here;
+                before = (level, rises, falls);
+                if band.len() == 1 || word == goal / 64 {
+                    distance += (!level >> (goal % 64) & 1) as usize;
+                }
             }
-            if rows[place(goal)] == ours {
-                return true;
+            if distance > limit {
+                return false;
             }
         }
-        false
+        true
     }
+}
+
+/// The cells of a column that are one more, and one less, than the cell above.
+#[derive(Clone, Copy, Default)]
+struct Steps {
+    up: u64,
+    down: u64,
 }

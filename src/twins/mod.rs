@@ -1,12 +1,19 @@
 //! Finds pieces that are the same melody. Every search is exact: it gives what comparing all with all would.
 
 mod edits;
+mod forest;
+mod index;
+mod motifs;
+mod profile;
+#[cfg(test)]
+mod tests;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::Melody;
-use crate::fingerprint::Fingerprint;
-use edits::Pitches;
+use forest::Forest;
+use index::Index;
 
 /// Why two pieces are twins: the first of these that holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -54,61 +61,61 @@ pub(crate) enum Fate {
 
 /// All twins, sorted. Melodies of different traditions are never twins.
 pub fn pairs(melodies: &[&Melody]) -> Vec<Twin> {
-    use rayon::prelude::*;
-    let all: Vec<_> = melodies.iter().map(|m| (Pitches::of(&m.notes), Fingerprint::of(&m.notes))).collect();
-    let sizes: Vec<_> = all.iter().map(|(_, print)| print.grams.len()).collect();
-    let later = |a: usize| {
-        let mut rows = Vec::new();
-        let rule = |b: usize| {
-            let (x, y) = (&all[a], &all[b]);
-            let rule = if melodies[a].tradition != melodies[b].tradition {
-                return None;
-            } else if x.0.bytes() == y.0.bytes() {
-                Rule::Hash
-            } else if (sizes[a] == sizes[b] || x.0.len().max(y.0.len()) > 1600) && x.1.similarity(&y.1) >= 0.9999 {
-                Rule::Fingerprint
-            } else if x.0.is_near(&y.0, &mut rows) {
-                Rule::Edit
-            } else {
-                return None;
-            };
-            Some(Twin { a, b, rule })
-        };
-        (a + 1..all.len()).filter_map(rule).collect::<Vec<_>>()
-    };
-    (0..all.len()).into_par_iter().flat_map_iter(later).collect()
+    each_pair(melodies).collect()
+}
+
+/// [`pairs`], one at a time: a thousand copies of one piece already make half a million.
+pub fn each_pair<'a>(melodies: &[&'a Melody]) -> impl Iterator<Item = Twin> + use<'a> {
+    let mut index = Index::new(melodies);
+    (0..melodies.len()).for_each(|piece| index.file(piece));
+    (0..melodies.len()).flat_map(move |a| {
+        let later = index.candidates(a, a + 1).into_iter();
+        later.filter_map(|b| Some(Twin { a, b, rule: index.rule(a, b)? })).collect::<Vec<_>>()
+    })
 }
 
 /// Takes the pieces in order, and drops each that is a twin of an earlier piece that stayed and has its label.
 pub(crate) fn thin(melodies: &[&Melody], labels: &[u32]) -> Vec<Fate> {
-    let mut fates = vec![Fate::Kept; melodies.len()];
-    for Twin { a, b, rule } in pairs(melodies) {
-        match (fates[a], fates[b]) {
-            (Fate::Dropped { .. }, _) | (_, Fate::Dropped { .. }) => {}
-            _ if labels[a] == labels[b] => fates[b] = Fate::Dropped { kept: a, rule },
-            (_, Fate::Kept) => fates[b] = Fate::Conflict { with: a, rule },
-            _ => {}
+    assert_eq!(melodies.len(), labels.len(), "each melody has a label");
+    let mut index = Index::new(melodies);
+    let mut originals = FxHashMap::default();
+    let mut fates = Vec::with_capacity(melodies.len());
+    for (piece, &label) in labels.iter().enumerate() {
+        let original = *originals.entry((index.hash(piece), label)).or_insert(piece);
+        let fate = match fates.get(original) {
+            Some(&dropped @ Fate::Dropped { .. }) => dropped,
+            Some(_) => Fate::Dropped { kept: original, rule: Rule::Hash },
+            None => {
+                let (alike, unlike): (Vec<_>, Vec<_>) =
+                    index.candidates(piece, 0).into_iter().partition(|&other| labels[other] == label);
+                match alike.into_iter().chain(unlike).find_map(|other| Some((other, index.rule(piece, other)?))) {
+                    Some((kept, rule)) if labels[kept] == label => Fate::Dropped { kept, rule },
+                    Some((with, rule)) => Fate::Conflict { with, rule },
+                    None => Fate::Kept,
+                }
+            }
+        };
+        if !matches!(fate, Fate::Dropped { .. }) {
+            index.file(piece);
         }
+        fates.push(fate);
     }
     fates
 }
 
 /// Each melody's group, where twins share a group. Groups are numbered in order of first appearance.
 pub(crate) fn groups(melodies: &[&Melody]) -> Vec<u32> {
-    let mut parents: Vec<usize> = (0..melodies.len()).collect();
-    for Twin { mut a, mut b, .. } in pairs(melodies) {
-        while parents[a] != a {
-            a = parents[a];
+    let mut index = Index::new(melodies);
+    let mut originals = FxHashMap::default();
+    let mut forest = Forest::new(melodies.len());
+    for piece in 0..melodies.len() {
+        let original = *originals.entry(index.hash(piece)).or_insert(piece);
+        if original == piece {
+            index.join(piece, &mut forest);
+            index.file(piece);
+        } else {
+            forest.join(piece, original);
         }
-        while parents[b] != b {
-            b = parents[b];
-        }
-        parents[a.max(b)] = a.min(b);
     }
-    let (mut groups, mut count) = (Vec::new(), 0);
-    for (at, &parent) in parents.iter().enumerate() {
-        groups.push(if parent == at { count } else { groups[parent] });
-        count += u32::from(parent == at);
-    }
-    groups
+    forest.numbers()
 }
