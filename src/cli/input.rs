@@ -1,1 +1,128 @@
-//! The flags that name sources.
+//! The flags that name sources, and the loop that every command reads them with.
+
+use std::collections::BTreeMap;
+use std::io::{self, IsTerminal};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use super::warn;
+use crate::formats::{self, Entry};
+use crate::notation::{Dialect, FlatScope, Hints, Tonic};
+use crate::pipeline::sources;
+use crate::{Piece, Tradition};
+
+// What to assume of pieces that do not say. A doc comment here would replace each command's own help.
+#[derive(clap::Args)]
+pub(super) struct HintArgs {
+    /// The notation of pieces that name none: sargam, sargam-m, omenad, syllables, indic, western, volpiano or gabc
+    #[arg(long)]
+    dialect: Option<Dialect>,
+    /// The tradition of pieces that name none: raga or chant
+    #[arg(long)]
+    tradition: Option<Tradition>,
+    /// The pitch of Sa in MIDI, MusicXML and Western names, such as C# or Db4; or unknown
+    #[arg(long, value_name = "PITCH")]
+    tonic: Option<Tonic>,
+    /// How long a flat lasts in chant: customary, note, word, bar, natural or ignore
+    #[arg(long, value_name = "SCOPE", default_value_t)]
+    flat_scope: FlatScope,
+}
+
+impl HintArgs {
+    pub(super) fn hints(&self) -> Hints {
+        Hints { tradition: self.tradition, dialect: self.dialect, tonic: self.tonic, flat_scope: self.flat_scope }
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct Input {
+    /// Files, folders, notation in quotes, or - for standard input, which is the default
+    #[arg(value_name = "SOURCE")]
+    sources: Vec<PathBuf>,
+    /// Notation to read, in place of a file
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    notes: Option<String>,
+    #[command(flatten)]
+    pub(super) hints: HintArgs,
+}
+
+impl Input {
+    /// Calls `each` on every piece, until it fails. Bad pieces and a count of skips go to standard error.
+    ///
+    /// The code is a failure if a piece was bad or there was none.
+    pub(super) fn each(&self, mut each: impl FnMut(Piece) -> anyhow::Result<()>) -> anyhow::Result<ExitCode> {
+        let (mut good, mut bad, mut skips, mut outcome) = (0, 0, BTreeMap::new(), Ok(()));
+        let _ = self.entries(&mut |entry| {
+            match entry {
+                Entry::Piece(piece) => {
+                    good += 1;
+                    outcome = each(piece);
+                }
+                Entry::Skipped(reason) => *skips.entry(reason).or_insert(0_u64) += 1,
+                Entry::Bad(error) => {
+                    bad += 1;
+                    warn(format_args!("error: {error}"));
+                }
+            }
+            if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        outcome?;
+        for (reason, count) in skips {
+            warn(format_args!("skipped {count}: {reason}"));
+        }
+        match (good, bad) {
+            (0_u64, 0_u64) => warn("error: no pieces were found"),
+            (_, 0) => return Ok(ExitCode::SUCCESS),
+            (0, 1) => {}
+            _ => warn(format_args!("{good} read, {bad} could not be read")),
+        }
+        Ok(ExitCode::FAILURE)
+    }
+
+    /// Every piece, and the code that [`Input::each`] gives.
+    pub(super) fn all(&self) -> anyhow::Result<(Vec<Piece>, ExitCode)> {
+        let mut pieces = Vec::new();
+        let code = self.each(|piece| {
+            pieces.push(piece);
+            Ok(())
+        })?;
+        Ok((pieces, code))
+    }
+
+    fn entries(&self, each: &mut dyn FnMut(Entry) -> ControlFlow<()>) -> ControlFlow<()> {
+        let hints = self.hints.hints();
+        if let Some(notes) = &self.notes {
+            each(formats::read_text(notes, &hints).into())?;
+        } else if self.sources.is_empty() {
+            if io::stdin().is_terminal() {
+                let message = "give a file, a folder or notes in quotes, such as \"N, R G m P\"; see --help\n";
+                clap::Error::raw(clap::error::ErrorKind::MissingRequiredArgument, message).exit();
+            }
+            return sources::walk(Path::new("-"), &hints, |_, entry| each(entry));
+        }
+        self.sources.iter().try_for_each(|source| match as_notation(source, &hints) {
+            Some(entry) => each(entry),
+            None => sources::walk(source, &hints, |_, entry| each(entry)),
+        })
+    }
+}
+
+/// Reads an argument that is no path and is plainly notation. A mistyped name such as `Dhani` is not, though it
+/// spells two notes.
+fn as_notation(source: &Path, hints: &Hints) -> Option<Entry> {
+    let text = source.to_str().filter(|text| !formats::has_known_extension(text))?;
+    let is_swaras =
+        text.chars().all(|c| "SrRgGmMPdDnN,'.-|".contains(c)) && text.matches(char::is_uppercase).count() > 1;
+    let is_plain =
+        is_swaras || text.trim().contains(char::is_whitespace) || text.contains("--") || text.starts_with('(');
+    if !is_plain || source.symlink_metadata().is_ok() {
+        return None;
+    }
+    let is_in_folder = source.parent().is_some_and(Path::is_dir) || source.has_root();
+    match formats::read_text(text, hints) {
+        _ if is_in_folder => None,
+        Err(error) if formats::is_no_notes(&error) => None,
+        result => Some(result.into()),
+    }
+}

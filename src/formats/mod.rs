@@ -1,1 +1,156 @@
-//! Reads the files that pieces come in.
+//! Reads the files that pieces come in. Nothing here touches the file system.
+
+mod fields;
+mod json;
+mod stream;
+mod table;
+mod text;
+mod visibility;
+
+use std::fmt;
+use std::io::{BufReader, Read};
+use std::ops::ControlFlow;
+
+#[cfg(feature = "cli")]
+pub(crate) use fields::is_no_notes;
+
+use crate::Piece;
+use crate::notation::{Dialect, Hints, ReadError};
+
+/// The most bytes in one piece's text, in one row, or in a MIDI file. A file may have any number of rows.
+pub const MAX_PIECE_BYTES: usize = 4 << 20;
+/// The most bytes in an XML file or a JSON array, which are read whole.
+pub const MAX_DOCUMENT_BYTES: usize = 32 << 20;
+
+/// What a file, or one of its rows, turned out to be.
+#[derive(Clone, Debug)]
+pub enum Entry {
+    /// A piece.
+    Piece(Piece),
+    /// Nothing to read, and nothing wrong.
+    Skipped(Skip),
+    /// Something that could not be read.
+    Bad(ReadError),
+}
+
+impl From<Result<Piece, ReadError>> for Entry {
+    fn from(result: Result<Piece, ReadError>) -> Self {
+        result.map_or_else(Self::Bad, Self::Piece)
+    }
+}
+
+/// Why a row or a file was left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Skip {
+    /// A row whose melody is empty.
+    NoMelody,
+    /// A row whose Volpiano has only clefs, bars or gaps.
+    NoNotes,
+    /// A title or a remark above a table's header.
+    AboveHeader,
+    /// A hidden file, a README or the like.
+    StrayFile,
+    /// A file in a folder whose extension names no format.
+    UnknownExtension,
+    /// A folder that a link leads to a second time.
+    RepeatedFolder,
+}
+
+impl fmt::Display for Skip {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::NoMelody => "no melody",
+            Self::NoNotes => "Volpiano without notes",
+            Self::AboveHeader => "line above the header",
+            Self::StrayFile => "stray file",
+            Self::UnknownExtension => "file with no known extension",
+            Self::RepeatedFolder => "folder already read",
+        })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Format {
+    /// Told by its content, since spreadsheets save tables as `.txt` too.
+    Any,
+    Gabc,
+    Json,
+    Table,
+}
+
+impl Format {
+    fn of(name: &str) -> Option<Self> {
+        Some(match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
+            "txt" | "text" | "sargam" | "volpiano" => Self::Any,
+            "gabc" => Self::Gabc,
+            "jsonl" | "ndjson" | "json" => Self::Json,
+            "csv" | "tsv" => Self::Table,
+            _ => return None,
+        })
+    }
+}
+
+/// Whether a file's extension names a format.
+#[cfg(feature = "pipeline")]
+pub(crate) fn has_known_extension(name: &str) -> bool {
+    Format::of(name).is_some()
+}
+
+/// Where the readers send what they find.
+type Sink<'a> = &'a mut dyn FnMut(Entry) -> ControlFlow<()>;
+
+/// Reads one piece from notation with optional `key: value` headers, or from the text of a gabc file.
+///
+/// Spans and line numbers refer to the whole text. Without an `id` header, the id is `notes`.
+///
+/// ```
+/// let piece = pakad::formats::read_text("raga: Yaman\nN, R G m P", &Default::default())?;
+/// assert_eq!(piece.label.as_deref(), Some("Yaman"));
+/// assert_eq!(piece.melody().notes.len(), 5);
+/// # Ok::<(), pakad::notation::ReadError>(())
+/// ```
+pub fn read_text(text: &str, hints: &Hints) -> Result<Piece, ReadError> {
+    text::read("notes", text, None, hints)
+}
+
+/// Reads every piece in one file, until `each` breaks.
+///
+/// The extension of `name` gives the format, or failing that the content does. `name` also goes into errors, and into
+/// the ids of pieces that have none. Rows are streamed, and a bad one does not stop the rest.
+pub fn read(
+    name: &str,
+    mut input: impl Read,
+    hints: &Hints,
+    mut each: impl FnMut(Entry) -> ControlFlow<()>,
+) -> ControlFlow<()> {
+    let mut each = |entry| match entry {
+        Entry::Bad(error) => each(Entry::Bad(error.in_file(name))),
+        entry => each(entry),
+    };
+    read_file(name, &mut input, hints, &mut each).unwrap_or_else(|error| each(Entry::Bad(error)))
+}
+
+/// An error here ends the file.
+fn read_file(name: &str, input: &mut dyn Read, hints: &Hints, each: Sink) -> Result<ControlFlow<()>, ReadError> {
+    let format = Format::of(name).unwrap_or(Format::Any);
+    let magic = stream::head(&mut *input, 4)?;
+    if magic == b"PK\x03\x04" {
+        return Err(ReadError::new("this is a compressed file: save it as CSV, text or uncompressed MusicXML"));
+    }
+    let mut input = stream::decode(magic.as_slice().chain(input));
+    let head = stream::head(&mut input, stream::HEAD)?;
+    let input = head.as_slice().chain(input);
+    let start = &*String::from_utf8_lossy(&head);
+    if start.contains('\0') {
+        return Err(ReadError::new(stream::NOT_TEXT));
+    }
+    if format == Format::Json || format == Format::Any && json::is_evident(start) {
+        return json::read(name, start, BufReader::new(input), hints, each);
+    }
+    if format == Format::Table || format == Format::Any && table::is_evident(start) {
+        return table::read(name, start, input, hints, each);
+    }
+    let dialect = (format == Format::Gabc).then_some(Dialect::Gabc);
+    let piece = text::read(name, &stream::text(input, MAX_PIECE_BYTES)?, dialect, hints)?;
+    Ok(each(Entry::Piece(piece)))
+}

@@ -1,0 +1,101 @@
+//! Text and gabc files: `key: value` headers, then notation.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::fields::{Field, Fields, is_named};
+use super::{MAX_PIECE_BYTES, stream, visibility};
+use crate::Piece;
+use crate::notation::{self, Dialect, Hints, ReadError};
+
+/// Headers that Pakad has no use for, whose values may look like notes, as in `vadi: G`. Any other unknown key may
+/// name a section, as in `Sthayi: S R G`, so its line is left to the notation reader.
+const UNUSED: [&str; 24] = [
+    "tala",
+    "taal",
+    "tal",
+    "laya",
+    "tempo",
+    "thaat",
+    "vadi",
+    "samvadi",
+    "jati",
+    "time",
+    "key",
+    "scale",
+    "composer",
+    "author",
+    "artist",
+    "year",
+    "date",
+    "genre",
+    "feast",
+    "final",
+    "finalis",
+    "differentia",
+    "comment",
+    "tags",
+];
+
+/// Reads one piece. `dialect` is the one that the file's extension implies.
+pub(super) fn read(name: &str, text: &str, dialect: Option<Dialect>, hints: &Hints) -> Result<Piece, ReadError> {
+    if text.len() > MAX_PIECE_BYTES {
+        return Err(stream::too_large("text", MAX_PIECE_BYTES));
+    }
+    let mut fields = Fields::default();
+    fields.private = visibility::says_private(text)?;
+    fields.dialect = dialect;
+    // Headers are overwritten with spaces, which leaves every note on its own byte, line and column.
+    let mut body = Cow::Borrowed(text);
+    let mut blank = |span: Range<usize>| body.to_mut().replace_range(span.clone(), &" ".repeat(span.len()));
+
+    // In gabc, `%%` ends the headers. Elsewhere they may stand on any line.
+    let divider = lines(text).find(|line| text[line.clone()].trim() == "%%");
+    if divider.is_some() {
+        fields.dialect = Some(Dialect::Gabc);
+    }
+    for line in lines(&text[..divider.as_ref().map_or(text.len(), |divider| divider.end)]) {
+        if let Some((key, value)) = header(&text[line.clone()]) {
+            match Field::named(key) {
+                Some(field) if field.is_melody() => {
+                    fields.dialect = fields.dialect.or((field == Field::Volpiano).then_some(Dialect::Volpiano));
+                    blank(line.start..line.end - value.len());
+                }
+                Some(field) => {
+                    let place = |error: ReadError| ReadError {
+                        text: error.text,
+                        ..ReadError::at(text, line.start..line.start, error.message)
+                    };
+                    if field != Field::Visibility {
+                        fields.set(field, value.trim_end().trim_end_matches(';')).map_err(place)?;
+                    }
+                    blank(line.clone());
+                }
+                None if UNUSED.iter().any(|name| is_named(key, name)) => blank(line.clone()),
+                None => {}
+            }
+        }
+        if divider.is_some() {
+            blank(line);
+        }
+    }
+    fields.piece(name, hints, |hints| notation::read(&body, hints))
+}
+
+/// The bytes of each line that is not empty.
+fn lines(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut next = 0;
+    text.as_bytes().split(|byte| matches!(byte, b'\n' | b'\r')).filter_map(move |line| {
+        let start = next;
+        next += line.len() + 1;
+        (!line.is_empty()).then(|| start..start + line.len())
+    })
+}
+
+/// The key and value of a line that could be a header. One that is commented out is not.
+pub(super) fn header(line: &str) -> Option<(&str, &str)> {
+    let (key, value) = line.split_once([':', '：'])?;
+    key.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
+        .starts_with(char::is_alphabetic)
+        .then_some((key, value))
+}
