@@ -1,5 +1,26 @@
 //! The repository's defaults around the library's pipeline.
 
-fn main() -> std::process::ExitCode {
-    pakad::cli::main(std::env::args_os())
+mod generate;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// The commands that only the repository has. All others are `pakad`'s own.
+#[derive(Parser)]
+#[command(name = "cargo xtask")]
+enum Command {
+    Generate(generate::Args),
+}
+
+fn main() -> anyhow::Result<ExitCode> {
+    let name = std::env::args_os().nth(1).unwrap_or_default();
+    if !name.to_str().is_some_and(<Command as clap::Subcommand>::has_subcommand) {
+        return Ok(pakad::cli::main(std::env::args_os()));
+    }
+    match Command::parse() {
+        Command::Generate(args) => generate::run(&args, &mut io::BufWriter::new(io::stdout()))?,
+    }
+    Ok(ExitCode::SUCCESS)
 }
