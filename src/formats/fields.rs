@@ -213,6 +213,11 @@ pub(super) fn offset(text: &str, error: &ReadError) -> Option<usize> {
     Some(start + before.map(char::len_utf8).sum::<usize>())
 }
 
+/// An error, moved to byte `at` of `text`.
+pub(super) fn placed(text: &str, at: usize, error: ReadError) -> ReadError {
+    ReadError { text: error.text, ..ReadError::at(text, at..at, error.message) }
+}
+
 /// The line and column at the end of `text`, which starts at `place`.
 pub(super) fn advance(place: (usize, usize), text: &str) -> (usize, usize) {
     text.chars().fold(place, |(line, column), c| if c == '\n' { (line + 1, 1) } else { (line, column + 1) })

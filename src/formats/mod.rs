@@ -2,10 +2,15 @@
 
 mod fields;
 mod json;
+mod midi;
+mod musicxml;
+mod sangeet;
+mod score;
 mod stream;
 mod table;
 mod text;
 mod visibility;
+mod xml;
 
 use std::fmt;
 use std::io::{BufReader, Read};
@@ -75,7 +80,9 @@ enum Format {
     Any,
     Gabc,
     Json,
+    Midi,
     Table,
+    Xml,
 }
 
 impl Format {
@@ -85,6 +92,9 @@ impl Format {
             "gabc" => Self::Gabc,
             "jsonl" | "ndjson" | "json" => Self::Json,
             "csv" | "tsv" => Self::Table,
+            "mid" | "midi" => Self::Midi,
+            // A compressed score is refused by name, where an unknown extension would only be counted.
+            "xml" | "musicxml" | "mxl" => Self::Xml,
             _ => return None,
         })
     }
@@ -137,7 +147,13 @@ fn read_file(name: &str, input: &mut dyn Read, hints: &Hints, each: Sink) -> Res
     if magic == b"PK\x03\x04" {
         return Err(ReadError::new("this is a compressed file: save it as CSV, text or uncompressed MusicXML"));
     }
-    let mut input = stream::decode(magic.as_slice().chain(input));
+    let input = magic.as_slice().chain(input);
+    if magic == midi::MAGIC {
+        return Ok(each(midi::read(name, &stream::bytes(input, MAX_PIECE_BYTES)?, hints).into()));
+    } else if format == Format::Midi {
+        return Err(ReadError::new("this is not a standard MIDI file: it does not start with MThd"));
+    }
+    let mut input = stream::decode(input);
     let head = stream::head(&mut input, stream::HEAD)?;
     let input = head.as_slice().chain(input);
     let start = &*String::from_utf8_lossy(&head);
@@ -146,6 +162,9 @@ fn read_file(name: &str, input: &mut dyn Read, hints: &Hints, each: Sink) -> Res
     }
     if format == Format::Json || format == Format::Any && json::is_evident(start) {
         return json::read(name, start, BufReader::new(input), hints, each);
+    }
+    if format == Format::Xml || format == Format::Any && xml::is_evident(start) {
+        return Ok(each(xml::read(name, &stream::text(input, MAX_DOCUMENT_BYTES)?, hints).into()));
     }
     if format == Format::Table || format == Format::Any && table::is_evident(start) {
         return table::read(name, start, input, hints, each);

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::fields::{Field, Fields, is_named};
+use super::fields::{Field, Fields, is_named, placed};
 use super::{MAX_PIECE_BYTES, stream, visibility};
 use crate::Piece;
 use crate::notation::{self, Dialect, Hints, ReadError};
@@ -62,12 +62,10 @@ pub(super) fn read(name: &str, text: &str, dialect: Option<Dialect>, hints: &Hin
                     blank(line.start..line.end - value.len());
                 }
                 Some(field) => {
-                    let place = |error: ReadError| ReadError {
-                        text: error.text,
-                        ..ReadError::at(text, line.start..line.start, error.message)
-                    };
                     if field != Field::Visibility {
-                        fields.set(field, value.trim_end().trim_end_matches(';')).map_err(place)?;
+                        fields
+                            .set(field, value.trim_end().trim_end_matches(';'))
+                            .map_err(|error| placed(text, line.start, error))?;
                     }
                     blank(line.clone());
                 }

@@ -8,6 +8,10 @@ fn is_decoration(c: char) -> bool {
     c.is_whitespace() || "\"'`*_“”‘’\u{200b}\u{feff}".contains(c)
 }
 
+pub(super) fn is_key(key: &str) -> bool {
+    super::fields::is_named(key, "visibility")
+}
+
 /// The value of a visibility field.
 pub(super) fn parse(value: &str) -> Result<Visibility, ReadError> {
     let word = value.trim_matches(is_decoration);

@@ -1,0 +1,160 @@
+//! Standard MIDI files.
+
+use std::collections::BTreeMap;
+
+use midly::{MetaMessage, MidiMessage, Smf, Timing, TrackEvent, TrackEventKind};
+
+use super::fields::{Field, Fields};
+use super::score::{BEAT, SLACK, Score, Sound};
+use super::{text, visibility};
+use crate::notation::{Dialect, Hints, ReadError};
+use crate::{Boundary, Note, Piece};
+
+pub(super) const MAGIC: &[u8] = b"MThd";
+/// Channel 10, counted from 1.
+const DRUMS: usize = 9;
+const MIDDLE_C: i8 = 60;
+/// MIDI has no spelling, so the black keys are taken as C♯, E♭, F♯, A♭ and B♭.
+const ACCIDENTALS: [i8; 12] = [0, 1, 0, -1, 0, 0, 1, 0, -1, 0, -1, 0];
+/// Far past any music, and small enough that times cannot overflow.
+const MAX_TICKS: i64 = 1 << 40;
+
+pub(super) fn read(name: &str, bytes: &[u8], hints: &Hints) -> Result<Piece, ReadError> {
+    let file = parse(bytes)?;
+    let ticks_per_beat = match file.header.timing {
+        Timing::Metrical(ticks) => i64::from(ticks.as_int()),
+        // Time code has no beats, so they are taken at MIDI's default of two a second.
+        Timing::Timecode(rate, ticks) => i64::from(rate.as_int()) * i64::from(ticks) / 2,
+    };
+    if ticks_per_beat == 0 {
+        return Err(damaged("its beat has no length"));
+    }
+    let events = |track| timed(track, ticks_per_beat);
+    let metres = Metres::of(file.tracks.iter().flat_map(|track| events(track)));
+    let mut score = Score::default();
+    for (index, track) in file.tracks.iter().enumerate() {
+        read_track(index, events(track), &metres, &mut score)?;
+    }
+
+    let texts: Vec<_> = file.tracks.iter().flatten().filter_map(words).map(String::from_utf8_lossy).collect();
+    let mut fields = Fields::default();
+    for words in &texts {
+        fields.private |=
+            visibility::says_private(words).map_err(|error| ReadError { line: None, column: None, ..error })?;
+        for (key, value) in words.lines().filter_map(text::header) {
+            if let Some(field) = Field::named(key).filter(|&field| field != Field::Visibility) {
+                fields.set(field, value)?;
+            }
+        }
+    }
+    fields.dialect = Some(Dialect::Midi);
+    fields.piece(name, hints, |hints| score.read(Dialect::Midi, hints))
+}
+
+fn damaged(cause: impl std::fmt::Display) -> ReadError {
+    ReadError::new(format!("this MIDI file is damaged: {cause}"))
+}
+
+/// The parser stops quietly at the first fault, which would pass half a melody off as the whole.
+fn parse(bytes: &[u8]) -> Result<Smf<'_>, ReadError> {
+    let file = Smf::parse(bytes).map_err(damaged)?;
+    let promised = bytes.get(10..12).map_or(0, |count| usize::from(count[0]) << 8 | usize::from(count[1]));
+    let is_whole = |track: &Vec<TrackEvent>| {
+        track.last().is_some_and(|event| event.kind == TrackEventKind::Meta(MetaMessage::EndOfTrack))
+    };
+    if file.tracks.len() < promised || !file.tracks.iter().all(is_whole) {
+        return Err(damaged("a track is missing or cut short"));
+    }
+    if file.header.format == midly::Format::Sequential && file.tracks.len() > 1 {
+        return Err(ReadError::new("this MIDI file holds several separate pieces (format 2): save one to a file"));
+    }
+    Ok(file)
+}
+
+fn timed<'a>(track: &'a [TrackEvent<'a>], ticks_per_beat: i64) -> impl Iterator<Item = (i64, TrackEventKind<'a>)> {
+    track.iter().scan(0, move |ticks, event| {
+        *ticks = MAX_TICKS.min(*ticks + i64::from(event.delta.as_int()));
+        Some((*ticks * BEAT / ticks_per_beat, event.kind))
+    })
+}
+
+fn words<'a>(event: &TrackEvent<'a>) -> Option<&'a [u8]> {
+    use MetaMessage::{Copyright, CuePoint, InstrumentName, Lyric, Marker, Text, TrackName};
+    let TrackEventKind::Meta(meta) = event.kind else { return None };
+    match meta {
+        Text(words)
+        | Copyright(words)
+        | TrackName(words)
+        | InstrumentName(words)
+        | Lyric(words)
+        | Marker(words)
+        | CuePoint(words) => Some(words),
+        _ => None,
+    }
+}
+
+fn read_track<'a>(
+    track: usize,
+    events: impl Iterator<Item = (i64, TrackEventKind<'a>)>,
+    metres: &Metres,
+    score: &mut Score,
+) -> Result<(), ReadError> {
+    // The sound that each channel's key is playing, and the releases still due from before it.
+    let mut held = BTreeMap::<_, (usize, u8)>::new();
+    let mut now = 0;
+    for (time, kind) in events {
+        now = time;
+        let TrackEventKind::Midi { channel, message } = kind else { continue };
+        let channel = usize::from(channel.as_int());
+        let (key, is_struck) = match message {
+            MidiMessage::NoteOn { key, vel } if channel != DRUMS => (key.as_int(), vel > 0),
+            MidiMessage::NoteOff { key, .. } => (key.as_int(), false),
+            _ => continue,
+        };
+        let key = (channel, key);
+        let playing = held.remove(&key);
+        match playing {
+            // Some programs strike a repeated note before they release the last, which has ended already.
+            Some((index, earlier @ 1..)) if !is_struck => _ = held.insert(key, (index, earlier - 1)),
+            Some((index, _)) => score.sounds[index].end = now,
+            None => {}
+        }
+        if is_struck {
+            let mut note = Note::new(key.1 as i8 - MIDDLE_C, Boundary::None);
+            note.accidental = ACCIDENTALS[note.class()];
+            let (bar, in_bar) = metres.place(now);
+            let earlier = playing.map_or(0, |(index, _)| u8::from(score.sounds[index].start < now));
+            held.insert(key, (score.sounds.len(), earlier));
+            score.push(Sound { part: (track, channel), start: now, end: now, bar, in_bar, note })?;
+        }
+    }
+    held.into_values().for_each(|(index, _)| score.sounds[index].end = now);
+    Ok(())
+}
+
+/// For each time signature: when it starts, its first bar's number, and the length of its bars.
+struct Metres(Vec<(i64, i64, i64)>);
+
+impl Metres {
+    fn of<'a>(events: impl Iterator<Item = (i64, TrackEventKind<'a>)>) -> Self {
+        let signatures = events.filter_map(|(time, kind)| match kind {
+            TrackEventKind::Meta(MetaMessage::TimeSignature(count, power @ 0..=6, ..)) if count > 0 => {
+                Some((time, (4 * BEAT * i64::from(count)) >> power))
+            }
+            _ => None,
+        });
+        let mut metres = vec![(0, 1, 4 * BEAT)];
+        for (time, length) in signatures.collect::<BTreeMap<_, _>>() {
+            let (since, bar, before) = metres[metres.len() - 1];
+            metres.push((time, bar + (time - since + before - 1) / before, length));
+        }
+        Self(metres)
+    }
+
+    /// The bar that a note falls in, and its time in that bar, which is below zero if it is played early.
+    fn place(&self, time: i64) -> (i64, i64) {
+        let (since, bar, length) = self.0[self.0.partition_point(|metre| metre.0 <= time + SLACK) - 1];
+        let bars = (time + SLACK - since) / length;
+        (bar + bars, time - since - bars * length)
+    }
+}

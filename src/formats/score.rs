@@ -1,0 +1,115 @@
+//! Timed notes from MIDI or MusicXML, reduced to one line or refused.
+
+use std::collections::BTreeMap;
+
+use crate::notation::{self, Dialect, Hints, MAX_NOTES, ReadError, Reading};
+use crate::{Boundary, Note, Tradition};
+
+/// The units of time in a quarter note, which counts as the beat.
+pub(super) const BEAT: i64 = 960;
+/// How far a played note may be from its place and still count as on it.
+pub(super) const SLACK: i64 = BEAT / 16;
+/// A part with no more pitch classes than this is a drone, as a tanpura's Sa and Pa are.
+const DRONE_CLASSES: u32 = 2;
+/// Chords and drones may add to the notes of the melody.
+const MAX_SOUNDS: usize = 4 * MAX_NOTES;
+
+/// One note of a score.
+#[derive(Clone, Copy)]
+pub(super) struct Sound {
+    /// A MIDI track and channel, or a MusicXML part and voice.
+    pub part: (usize, usize),
+    pub start: i64,
+    pub end: i64,
+    /// Counted from 1.
+    pub bar: i64,
+    /// The time since the bar began.
+    pub in_bar: i64,
+    /// Counted from middle C. Its boundary is that of its lyric.
+    pub note: Note,
+}
+
+#[derive(Default)]
+pub(super) struct Score {
+    pub sounds: Vec<Sound>,
+}
+
+impl Score {
+    pub fn push(&mut self, sound: Sound) -> Result<(), ReadError> {
+        self.sounds.push(sound);
+        if self.sounds.len() > MAX_SOUNDS { Err(ReadError::too_many_notes()) } else { Ok(()) }
+    }
+
+    pub fn read(mut self, dialect: Dialect, hints: &Hints) -> Result<Reading, ReadError> {
+        self.drop_drones();
+        self.sounds.sort_by_key(|sound| (sound.start, sound.part));
+        let line = top_line(&self.sounds)?;
+        let is_chant = hints.tradition == Some(Tradition::Chant);
+        let notes = line.iter().enumerate().map(|(index, sound)| {
+            // A short rest is only articulation, so it belongs to the note before it.
+            let next = line.get(index + 1).filter(|next| !rests_between(sound, next));
+            let time = next.map_or(sound.end, |next| next.start) - sound.start;
+            let length = ((time * i64::from(Note::BEAT) + BEAT / 2) / BEAT).clamp(1, u16::MAX.into()) as u16;
+            let boundary = match index.checked_sub(1).map(|before| &line[before]) {
+                Some(before) if rests_between(before, sound) => Boundary::Phrase,
+                _ if is_chant => sound.note.boundary,
+                Some(before) if before.bar != sound.bar => Boundary::Vibhag,
+                Some(before) if (before.in_bar + SLACK) / BEAT == (sound.in_bar + SLACK) / BEAT => Boundary::None,
+                _ => Boundary::Beat,
+            };
+            Note { length, boundary, ..sound.note }
+        });
+        notation::from_staff(notes.collect(), dialect, hints)
+    }
+
+    fn drop_drones(&mut self) {
+        let mut parts = BTreeMap::new();
+        for sound in &self.sounds {
+            let (classes, start, end) = parts.entry(sound.part).or_insert((0_u16, sound.start, sound.end));
+            (*classes, *start, *end) =
+                (*classes | 1 << sound.note.class(), sound.start.min(*start), sound.end.max(*end));
+        }
+        let tunes = parts.values().filter(|(classes, ..)| classes.count_ones() > DRONE_CLASSES);
+        let Some((from, to)) = tunes.map(|&(_, start, end)| (start, end)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+        else {
+            return;
+        };
+        // A few notes that another voice has before or after the tune are part of it.
+        self.sounds.retain(|sound| {
+            let (classes, start, end) = parts[&sound.part];
+            classes.count_ones() > DRONE_CLASSES || end <= from + SLACK || start >= to - SLACK
+        });
+    }
+}
+
+fn rests_between(before: &Sound, after: &Sound) -> bool {
+    after.start - before.end >= BEAT - SLACK
+}
+
+/// The highest note of each chord, provided that all the parts move together and one of them stays on top.
+fn top_line(sounds: &[Sound]) -> Result<Vec<Sound>, ReadError> {
+    let mut line: Vec<Sound> = Vec::new();
+    let (mut rest, mut sounding_until, mut has_harmony, mut changes_part) = (sounds, i64::MIN, false, false);
+    while let Some(first) = rest.first() {
+        let together = |sound: &&Sound| sound.start - first.start <= SLACK.min((first.end - first.start) / 2);
+        let chord;
+        (chord, rest) = rest.split_at(1 + rest[1..].iter().take_while(together).count());
+        let top = chord.iter().fold(first, |top, sound| {
+            let is_higher = (sound.note.pitch, top.part) > (top.note.pitch, sound.part);
+            if is_higher { sound } else { top }
+        });
+        has_harmony |= chord.iter().any(|sound| sound.part != top.part && sound.note.pitch != top.note.pitch);
+        changes_part |= line.last().is_some_and(|before| before.part != top.part);
+        // Legato playing lets a note linger into the next.
+        let lingers = sounding_until > top.start + ((top.end - top.start) / 2).max(BEAT / 4);
+        if lingers || has_harmony && changes_part {
+            return Err(ReadError::new(format!(
+                "several voices move apart by bar {}, so the melody is unclear: export the melody alone",
+                top.bar
+            )));
+        }
+        sounding_until = chord.iter().map(|sound| sound.end).fold(sounding_until, i64::max);
+        line.push(*top);
+    }
+    Ok(line)
+}
