@@ -1,0 +1,266 @@
+//! One nested model: segment bigrams, which back off to single segments, which back off to the tone model.
+
+use std::collections::hash_map::Entry;
+
+use rand::RngExt;
+use rustc_hash::FxHashMap;
+
+use super::restaurant::{Census, Count, Dish, Mix, Rng, Smoothing};
+use super::tones::{Depths, Tones};
+use super::trie::{ABSENT, EDGE, Node, ROOT, Trie};
+use super::{Options, lengths};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct SegmentCounts {
+    /// The segment in the restaurant without context.
+    pub dish: Dish,
+    /// How each of that dish's tables was spelled.
+    spellings: Vec<Depths>,
+    /// The restaurant of what follows it. Its customers are the segment's uses.
+    pub followers: Count,
+}
+
+/// What prediction needs of [`SegmentCounts`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(align(32))]
+pub(super) struct SegmentWeights {
+    pub dish: f64,
+    pub followers: Mix,
+    /// The [`mark`]s of the segments seen after it and before it. They rule out most pairs without a look-up.
+    pub after: u32,
+    pub before: u32,
+}
+
+/// One bit of 32, by a multiplicative hash.
+#[inline]
+pub(super) fn mark(node: Node) -> u32 {
+    1 << (node.wrapping_mul(0x9e37_79b1) >> 27)
+}
+
+/// Two segments in a row, as one key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Pair(u64);
+
+impl Pair {
+    #[inline]
+    pub fn new(first: Node, second: Node) -> Self {
+        Self(u64::from(first) << 32 | u64::from(second))
+    }
+
+    pub fn nodes(self) -> (Node, Node) {
+        ((self.0 >> 32) as Node, self.0 as Node)
+    }
+}
+
+/// A segment about to be added.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Cut {
+    pub length: usize,
+    /// Its [`Model::base`], which the lattice has already worked out.
+    pub base: f64,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Model {
+    pub max_length: usize,
+    pub trie: Trie,
+    pub tones: Tones,
+    pub counts: Vec<SegmentCounts>,
+    pub weights: Vec<SegmentWeights>,
+    pub pairs: FxHashMap<Pair, Dish>,
+    /// The restaurant without context.
+    pub singles: Count,
+    pub single_smoothing: Smoothing,
+    pub pair_smoothing: Smoothing,
+    /// The Poisson's λ.
+    pub mean_length: f64,
+    /// By length, what turns a spelling's probability into the base's. Zero for lengths that are not allowed.
+    pub correction: [f64; Options::LONGEST + 1],
+    /// The base's probability that the melody ends.
+    pub ending: f64,
+}
+
+impl Model {
+    /// An empty model of melodies whose tones are below `tones`.
+    pub fn new(tones: usize, max_length: usize) -> Self {
+        let mut model = Self {
+            max_length,
+            trie: Trie::new(tones),
+            tones: Tones::new(tones),
+            counts: Vec::new(),
+            weights: Vec::new(),
+            pairs: FxHashMap::default(),
+            singles: Count::default(),
+            single_smoothing: Smoothing::default(),
+            pair_smoothing: Smoothing::default(),
+            mean_length: lengths::INITIAL_MEAN,
+            correction: Default::default(),
+            ending: 1.0 / (tones + 1) as f64,
+        };
+        model.grow();
+        model.refresh(&[ROOT]);
+        model
+    }
+
+    /// Makes room for the trie's new nodes.
+    pub fn grow(&mut self) {
+        let nodes = self.trie.links.len();
+        if self.counts.len() < nodes {
+            self.counts.resize_with(nodes, Default::default);
+            self.weights.resize_with(nodes, Default::default);
+            self.tones.grow(nodes);
+        }
+    }
+
+    /// The probability of a segment under the length-corrected tone model.
+    pub fn base(&self, segment: &[u8]) -> f64 {
+        self.tones.probability(&self.trie, segment) * self.correction[segment.len()]
+    }
+
+    #[inline]
+    pub fn pair_weight(&self, first: Node, second: Node) -> f64 {
+        self.pairs.get(&Pair::new(first, second)).map_or(0.0, |dish| self.pair_smoothing.weight(dish.count))
+    }
+
+    /// The probability of a segment, or of the melody's end, after another.
+    pub fn probability(&self, first: Node, second: Node, base: f64) -> f64 {
+        let single = self.single_smoothing.mix(self.singles).predict(self.weights[second as usize].dish, base);
+        self.weights[first as usize].followers.predict(self.pair_weight(first, second), single)
+    }
+
+    /// The log-probability of a melody cut into segments of these lengths, its end included.
+    pub fn log_probability(&self, mut melody: &[u8], lengths: &[usize]) -> f64 {
+        let (mut previous, mut sum) = (EDGE, 0.0);
+        for &length in lengths {
+            let segment;
+            (segment, melody) = melody.split_at(length);
+            let node = self.trie.find(segment);
+            sum += libm::log(self.probability(previous, node, self.base(segment)));
+            previous = node;
+        }
+        sum + libm::log(self.probability(previous, EDGE, self.ending))
+    }
+
+    /// Seats a melody, and lists its segments for [`Model::remove`].
+    pub fn add(&mut self, mut melody: &[u8], cuts: &[Cut], segments: &mut Vec<Node>, rng: &mut Rng) {
+        segments.clear();
+        let mut previous = EDGE;
+        for cut in cuts {
+            let segment;
+            (segment, melody) = melody.split_at(cut.length);
+            let mut node = self.trie.find(segment);
+            if node == ABSENT {
+                node = segment.iter().fold(ROOT, |node, &tone| self.trie.extend(node, tone));
+                self.grow();
+            }
+            self.seat(previous, node, cut.base, rng);
+            segments.push(node);
+            previous = node;
+        }
+        self.seat(previous, EDGE, self.ending, rng);
+    }
+
+    /// Undoes [`Model::add`].
+    pub fn remove(&mut self, segments: &[Node], rng: &mut Rng) {
+        let mut previous = EDGE;
+        for &node in segments.iter().chain(&[EDGE]) {
+            self.unseat(previous, node, rng);
+            previous = node;
+        }
+    }
+
+    #[inline]
+    fn seat(&mut self, first: Node, second: Node, base: f64, rng: &mut Rng) {
+        let single = self.single_smoothing.mix(self.singles).predict(self.weights[second as usize].dish, base);
+        let followers = &mut self.counts[first as usize].followers;
+        let dish = self.pairs.entry(Pair::new(first, second)).or_default();
+        let opened = dish.seat(followers, self.pair_smoothing, single, rng);
+        self.weights[first as usize].followers = self.pair_smoothing.mix(*followers);
+        if !opened {
+            return;
+        }
+        self.weights[first as usize].after |= mark(second);
+        self.weights[second as usize].before |= mark(first);
+        let counts = &mut self.counts[second as usize];
+        if counts.dish.seat(&mut self.singles, self.single_smoothing, base, rng) && second != EDGE {
+            self.trie.hold(second);
+            counts.spellings.push(self.tones.add(&self.trie, second, rng));
+        }
+        self.weights[second as usize].dish = self.single_smoothing.weight(counts.dish.count);
+    }
+
+    #[inline]
+    fn unseat(&mut self, first: Node, second: Node, rng: &mut Rng) {
+        let Entry::Occupied(mut dish) = self.pairs.entry(Pair::new(first, second)) else {
+            unreachable!("only what was added is removed")
+        };
+        let followers = &mut self.counts[first as usize].followers;
+        let closed = dish.get_mut().unseat(followers, rng);
+        self.weights[first as usize].followers = self.pair_smoothing.mix(*followers);
+        if !closed {
+            return;
+        }
+        if dish.get().count.customers == 0 {
+            dish.remove();
+        }
+        if followers.customers == 0 {
+            self.weights[first as usize].after = 0;
+        }
+        let counts = &mut self.counts[second as usize];
+        if counts.dish.unseat(&mut self.singles, rng) && second != EDGE {
+            // Which table had which spelling affects nothing, so it is not kept.
+            let depths = counts.spellings.swap_remove(rng.random_range(0..counts.spellings.len() as u32) as usize);
+            self.tones.remove(&self.trie, second, depths, rng);
+            self.trie.release(second);
+        }
+        self.weights[second as usize].dish = self.single_smoothing.weight(counts.dish.count);
+        if counts.dish.count.customers == 0 {
+            self.weights[second as usize].before = 0;
+        }
+    }
+
+    /// Draws every hyperparameter from its posterior.
+    pub fn resample(&mut self, rng: &mut Rng) {
+        let nodes = self.trie.nodes();
+        let (mut singles, mut pairs) = (Census::default(), Census::default());
+        let (mut spellings, mut tones) = (0.0, 0.0);
+        singles.restaurant(self.singles);
+        for &node in nodes.iter().chain(&[EDGE]) {
+            let counts = &self.counts[node as usize];
+            singles.dish(&counts.dish);
+            pairs.restaurant(counts.followers);
+            spellings += counts.spellings.len() as f64;
+            tones += counts.spellings.len() as f64 * f64::from(self.trie.links[node as usize].length);
+        }
+        self.pairs.values().for_each(|dish| pairs.dish(dish));
+        self.single_smoothing = singles.resample(self.single_smoothing, rng);
+        self.pair_smoothing = pairs.resample(self.pair_smoothing, rng);
+        self.mean_length = lengths::resample_mean(self.mean_length, self.max_length, spellings, tones, rng);
+        self.tones.resample(&self.trie, &nodes, rng);
+        self.refresh(&nodes);
+    }
+
+    /// Works out the weights and the length correction from the counts. `nodes` are [`Trie::nodes`].
+    pub fn refresh(&mut self, nodes: &[Node]) {
+        for &node in nodes.iter().chain(&[EDGE]) {
+            let counts = &self.counts[node as usize];
+            self.weights[node as usize] = SegmentWeights {
+                dish: self.single_smoothing.weight(counts.dish.count),
+                followers: self.pair_smoothing.mix(counts.followers),
+                after: 0,
+                before: 0,
+            };
+        }
+        for (first, second) in self.pairs.keys().map(|pair| pair.nodes()) {
+            self.weights[first as usize].after |= mark(second);
+            self.weights[second as usize].before |= mark(first);
+        }
+        self.tones.refresh(&self.trie, nodes);
+        let spelled = lengths::spelled(&self.tones, &self.trie, nodes, self.max_length);
+        let poisson = || lengths::poisson(self.mean_length, self.max_length);
+        let scale = (1.0 - self.ending) / poisson().sum::<f64>();
+        for (length, term) in (1..).zip(poisson()) {
+            self.correction[length] = scale * term / spelled[length];
+        }
+    }
+}

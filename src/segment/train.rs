@@ -1,0 +1,54 @@
+//! Blocked Gibbs sampling: each melody in turn is taken out, segmented afresh and put back.
+
+use std::ops::ControlFlow;
+
+use rand::RngExt;
+use rand::seq::SliceRandom;
+
+use super::lattice::Lattice;
+use super::model::{Cut, Model};
+use super::restaurant::Rng;
+use super::{Options, TrainError};
+
+/// Trains one model with a lattice of width `W`, which must exceed the longest segment.
+pub(super) fn train<const W: usize>(
+    melodies: &[Vec<u8>],
+    tones: usize,
+    options: &Options,
+    rng: &mut Rng,
+    on_epoch: &dyn Fn() -> ControlFlow<()>,
+) -> Result<Model, TrainError> {
+    let mut model = Model::new(tones, options.max_length);
+    let mut seated: Vec<_> = melodies.iter().map(|melody| (&melody[..], Vec::new())).collect();
+    for (melody, segments) in &mut seated {
+        let cuts = random_cuts(&model, melody, rng);
+        model.add(melody, &cuts, segments, rng);
+    }
+    model.resample(rng);
+    let (mut lattice, mut cuts) = (Lattice::<W>::default(), Vec::new());
+    for _ in 0..options.epochs {
+        seated.shuffle(rng);
+        for (melody, segments) in &mut seated {
+            model.remove(segments, rng);
+            lattice.fill(&model, melody);
+            lattice.sample(&mut cuts, rng);
+            model.add(melody, &cuts, segments, rng);
+        }
+        model.resample(rng);
+        if on_epoch().is_break() {
+            return Err(TrainError::Interrupted);
+        }
+    }
+    Ok(model)
+}
+
+/// Segments whose lengths are drawn evenly from those allowed.
+pub(super) fn random_cuts(model: &Model, mut melody: &[u8], rng: &mut Rng) -> Vec<Cut> {
+    let mut cuts = Vec::new();
+    while !melody.is_empty() {
+        let length = rng.random_range(1..=model.max_length.min(melody.len()) as u32) as usize;
+        cuts.push(Cut { length, base: model.base(&melody[..length]) });
+        melody = &melody[length..];
+    }
+    cuts
+}
