@@ -116,7 +116,9 @@ fn as_notation(source: &Path, hints: &Hints) -> Option<Entry> {
         text.chars().all(|c| "SrRgGmMPdDnN,'.-|".contains(c)) && text.matches(char::is_uppercase).count() > 1;
     let is_plain =
         is_swaras || text.trim().contains(char::is_whitespace) || text.contains("--") || text.starts_with('(');
-    if !is_plain || source.symlink_metadata().is_ok() {
+    let is_extension = |end: &str| end.len() > 1 && end.bytes().all(|byte| byte.is_ascii_lowercase());
+    let has_extension = text.rsplit_once('.').is_some_and(|(stem, end)| !stem.ends_with(' ') && is_extension(end));
+    if !is_plain || has_extension || source.symlink_metadata().is_ok() {
         return None;
     }
     let is_in_folder = source.parent().is_some_and(Path::is_dir) || source.has_root();

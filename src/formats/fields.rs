@@ -186,6 +186,11 @@ impl<'a> Fields<'a> {
                 return Entry::Bad(ReadError::new("this row has both notation and volpiano: keep one").on_line(line));
             }
         };
+        // A whole text file may have been pasted into the cell, headers and all.
+        match visibility::says_private(melody) {
+            Ok(private) => self.private |= private,
+            Err(error) => return Entry::Bad(ReadError { column: None, ..error }.on_line(line)),
+        }
         match self.piece(format_args!("{name}:{line}"), given, |hints| notation::read(melody, hints)) {
             Ok(piece) => Entry::Piece(piece),
             Err(error) if field == Field::Volpiano && is_no_notes(&error) => Entry::Skipped(Skip::NoNotes),

@@ -8,6 +8,8 @@ mod sangeet;
 mod score;
 mod stream;
 mod table;
+#[cfg(test)]
+mod tests;
 mod text;
 mod visibility;
 mod xml;

@@ -1,6 +1,6 @@
 //! Timed notes from MIDI or MusicXML, reduced to one line or refused.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::notation::{self, Dialect, Hints, MAX_NOTES, ReadError, Reading};
 use crate::{Boundary, Note, Tradition};
@@ -41,8 +41,8 @@ impl Score {
     }
 
     pub fn read(mut self, dialect: Dialect, hints: &Hints) -> Result<Reading, ReadError> {
-        self.drop_drones();
         self.sounds.sort_by_key(|sound| (sound.start, sound.part));
+        self.drop_drones();
         let line = top_line(&self.sounds)?;
         let is_chant = hints.tradition == Some(Tradition::Chant);
         let notes = line.iter().enumerate().map(|(index, sound)| {
@@ -62,23 +62,19 @@ impl Score {
         notation::from_staff(notes.collect(), dialect, hints)
     }
 
+    /// Leaves out the parts that sound only a note or two against a tune. The sounds must be in order.
     fn drop_drones(&mut self) {
-        let mut parts = BTreeMap::new();
-        for sound in &self.sounds {
-            let (classes, start, end) = parts.entry(sound.part).or_insert((0_u16, sound.start, sound.end));
-            (*classes, *start, *end) =
-                (*classes | 1 << sound.note.class(), sound.start.min(*start), sound.end.max(*end));
-        }
-        let tunes = parts.values().filter(|(classes, ..)| classes.count_ones() > DRONE_CLASSES);
-        let Some((from, to)) = tunes.map(|&(_, start, end)| (start, end)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
-        else {
-            return;
+        let mut classes = BTreeMap::<_, u16>::new();
+        self.sounds.iter().for_each(|sound| *classes.entry(sound.part).or_default() |= 1 << sound.note.class());
+        let is_tune = |sound: &&Sound| classes[&sound.part].count_ones() > DRONE_CLASSES;
+        let tune: Vec<_> = self.sounds.iter().filter(is_tune).collect();
+        let overlaps = |sound: &&Sound| {
+            let begun = tune.partition_point(|other| other.start + SLACK < sound.end);
+            tune[..begun].last().is_some_and(|other| other.end > sound.start + SLACK)
         };
-        // A few notes that another voice has before or after the tune are part of it.
-        self.sounds.retain(|sound| {
-            let (classes, start, end) = parts[&sound.part];
-            classes.count_ones() > DRONE_CLASSES || end <= from + SLACK || start >= to - SLACK
-        });
+        let drones: BTreeSet<_> =
+            self.sounds.iter().filter(|sound| !is_tune(sound) && overlaps(sound)).map(|sound| sound.part).collect();
+        self.sounds.retain(|sound| !drones.contains(&sound.part));
     }
 }
 

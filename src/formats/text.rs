@@ -10,7 +10,7 @@ use crate::notation::{self, Dialect, Hints, ReadError};
 
 /// Headers that Pakad has no use for, whose values may look like notes, as in `vadi: G`. Any other unknown key may
 /// name a section, as in `Sthayi: S R G`, so its line is left to the notation reader.
-const UNUSED: [&str; 24] = [
+const UNUSED: [&str; 22] = [
     "tala",
     "taal",
     "tal",
@@ -22,7 +22,6 @@ const UNUSED: [&str; 24] = [
     "jati",
     "time",
     "key",
-    "scale",
     "composer",
     "author",
     "artist",
@@ -30,7 +29,6 @@ const UNUSED: [&str; 24] = [
     "date",
     "genre",
     "feast",
-    "final",
     "finalis",
     "differentia",
     "comment",
