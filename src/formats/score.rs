@@ -9,8 +9,6 @@ use crate::{Boundary, Note, Tradition};
 pub(super) const BEAT: i64 = 960;
 /// How far a played note may be from its place and still count as on it.
 pub(super) const SLACK: i64 = BEAT / 16;
-/// A part with no more pitch classes than this is a drone, as a tanpura's Sa and Pa are.
-const DRONE_CLASSES: u32 = 2;
 /// Chords and drones may add to the notes of the melody.
 const MAX_SOUNDS: usize = 4 * MAX_NOTES;
 
@@ -62,11 +60,11 @@ impl Score {
         notation::from_staff(notes.collect(), dialect, hints)
     }
 
-    /// Leaves out the parts that sound only a note or two against a tune. The sounds must be in order.
+    /// Leaves out the parts that sound a drone against a tune. The sounds must be in order.
     fn drop_drones(&mut self) {
         let mut classes = BTreeMap::<_, u16>::new();
         self.sounds.iter().for_each(|sound| *classes.entry(sound.part).or_default() |= 1 << sound.note.class());
-        let is_tune = |sound: &&Sound| classes[&sound.part].count_ones() > DRONE_CLASSES;
+        let is_tune = |sound: &&Sound| !could_drone(classes[&sound.part]);
         let tune: Vec<_> = self.sounds.iter().filter(is_tune).collect();
         let overlaps = |sound: &&Sound| {
             let begun = tune.partition_point(|other| other.start + SLACK < sound.end);
@@ -76,6 +74,11 @@ impl Score {
             self.sounds.iter().filter(|sound| !is_tune(sound) && overlaps(sound)).map(|sound| sound.part).collect();
         self.sounds.retain(|sound| !drones.contains(&sound.part));
     }
+}
+
+/// Whether a set of pitch classes is one note, or two a fourth or a fifth apart, as a tanpura's are.
+fn could_drone(classes: u16) -> bool {
+    matches!(classes >> classes.trailing_zeros(), 1 | 0b10_0001 | 0b1000_0001)
 }
 
 fn rests_between(before: &Sound, after: &Sound) -> bool {
