@@ -60,6 +60,14 @@ fn an_argument_is_notation_only_when_it_plainly_is() {
 }
 
 #[test]
+fn a_mode_that_is_no_mode_gets_a_warning() {
+    let folder = folder(&[("a.csv", "id,mode,volpiano\na,７,1---g\nb,#REF!,1---g\nc,*,1---g\n")]);
+    let run = pakad(folder.path(), &["read", "--json", "a.csv"]);
+    assert_eq!(run.json()[0]["label"], "7");
+    assert_eq!(run.err, "unlabelled 1: the mode is not one of 1 to 8 (first: \"b\")\n");
+}
+
+#[test]
 fn standard_input_is_the_default() {
     let folder = folder(&[("rows", "id;mode;volpiano\na;1;1---d--ij---4\n")]);
     for args in [&["read", "--json", "--flat-scope", "ignore"][..], &["read", "-", "--json", "--flat-scope=ignore"]] {

@@ -10,7 +10,7 @@ use super::warn;
 use crate::formats::{self, Entry};
 use crate::notation::{Dialect, FlatScope, Hints, Tonic};
 use crate::pipeline::sources;
-use crate::{Piece, Tradition};
+use crate::{Caveat, Piece, Tradition};
 
 // What to assume of pieces that do not say. A doc comment here would replace each command's own help.
 #[derive(clap::Args)]
@@ -53,10 +53,14 @@ impl Input {
     /// The code is a failure if a piece was bad or there was none.
     pub(super) fn each(&self, mut each: impl FnMut(Piece) -> anyhow::Result<()>) -> anyhow::Result<ExitCode> {
         let (mut good, mut bad, mut skips, mut outcome) = (0, 0, BTreeMap::new(), Ok(()));
+        let mut odd_modes = None;
         let _ = self.entries(&mut |entry| {
             match entry {
                 Entry::Piece(piece) => {
                     good += 1;
+                    if piece.caveat == Some(Caveat::Unrecognised) {
+                        odd_modes.get_or_insert_with(|| (0_u64, piece.id.clone())).0 += 1;
+                    }
                     outcome = each(piece);
                 }
                 Entry::Skipped(reason) => *skips.entry(reason).or_insert(0_u64) += 1,
@@ -70,6 +74,9 @@ impl Input {
         outcome?;
         for (reason, count) in skips {
             warn(format_args!("skipped {count}: {reason}"));
+        }
+        if let Some((count, id)) = odd_modes {
+            warn(format_args!("unlabelled {count}: the mode is not one of 1 to 8 (first: {id:?})"));
         }
         match (good, bad) {
             (0_u64, 0_u64) => warn("error: no pieces were found"),

@@ -85,6 +85,9 @@ fn describe(piece: &Piece, out: &mut dyn Write) -> io::Result<()> {
     if let Some(label) = &piece.label {
         row(if reading.melody.tradition == Tradition::Raga { "raga" } else { "mode" }, label)?;
     }
+    if let Some(caveat) = piece.caveat {
+        row("mode field", &format!("{caveat:?}").to_lowercase())?;
+    }
     if piece.visibility == Visibility::Private {
         row("visibility", "private")?;
     }

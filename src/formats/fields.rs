@@ -2,6 +2,8 @@
 
 use std::str::FromStr;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::{Entry, Skip, stream, visibility};
 use crate::notation::{self, Dialect, Hints, ReadError, Reading, Tonic};
 use crate::{Piece, Tradition, Visibility};
@@ -45,14 +47,19 @@ const NAMES: [(&str, Field); 17] = [
     ("license", Field::Licence),
 ];
 
-/// Whether a key is `name`, whatever its case, spaces and punctuation.
-pub(super) fn is_named(key: &str, name: &str) -> bool {
-    key.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).eq(name.chars())
+/// A key in small letters, without its spaces and punctuation.
+pub(super) fn plain(key: &str) -> String {
+    let mut key =
+        if key.is_ascii() { key.to_ascii_lowercase() } else { key.nfkc().flat_map(char::to_lowercase).collect() };
+    key.retain(char::is_alphanumeric);
+    key
 }
 
 impl Field {
     pub fn named(key: &str) -> Option<Self> {
-        NAMES.iter().find(|(name, _)| is_named(key, name)).map(|&(_, field)| field)
+        let key = plain(key);
+        let known = NAMES.iter().find(|(name, _)| *name == key).map(|&(_, field)| field);
+        known.or_else(|| visibility::resembles_key(&key).then_some(Self::Visibility))
     }
 
     fn name(self) -> &'static str {
@@ -107,6 +114,14 @@ impl<'a> Fields<'a> {
         Err(ReadError::new(format!("one piece has two values for {}", field.name())).with_text(bare))
     }
 
+    /// Takes the value of a `key: value` line, which in gabc ends with a semicolon.
+    pub fn set_header(&mut self, field: Field, value: &'a str) -> Result<(), ReadError> {
+        if field == Field::Visibility {
+            return visibility::header_is_private(value).map(|private| self.private |= private);
+        }
+        self.set(field, value.trim_end().trim_end_matches(';'))
+    }
+
     fn get(&self, field: Field) -> Option<&'a str> {
         self.values[field as usize]
     }
@@ -152,7 +167,10 @@ impl<'a> Fields<'a> {
         let tradition = reading.melody.tradition;
         let (label, caveat) = match tradition {
             Tradition::Raga => (owned(Field::Raga), None),
-            Tradition::Chant => self.get(Field::Mode).map(notation::mode_field).unwrap_or_default(),
+            Tradition::Chant => self
+                .get(Field::Mode)
+                .map(|mode| notation::mode_field(&mode.nfkc().collect::<String>()))
+                .unwrap_or_default(),
         };
         Ok(Piece {
             id: owned(Field::Id).unwrap_or_else(|| name.to_string()),

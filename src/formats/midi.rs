@@ -42,8 +42,8 @@ pub(super) fn read(name: &str, bytes: &[u8], hints: &Hints) -> Result<Piece, Rea
         fields.private |=
             visibility::says_private(words).map_err(|error| ReadError { line: None, column: None, ..error })?;
         for (key, value) in words.lines().filter_map(text::header) {
-            if let Some(field) = Field::named(key).filter(|&field| field != Field::Visibility) {
-                fields.set(field, value)?;
+            if let Some(field) = Field::named(key) {
+                fields.set_header(field, value)?;
             }
         }
     }

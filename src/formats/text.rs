@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::fields::{Field, Fields, is_named, placed};
+use super::fields::{Field, Fields, placed, plain};
 use super::{MAX_PIECE_BYTES, stream, visibility};
 use crate::Piece;
 use crate::notation::{self, Dialect, Hints, ReadError};
@@ -60,14 +60,10 @@ pub(super) fn read(name: &str, text: &str, dialect: Option<Dialect>, hints: &Hin
                     blank(line.start..line.end - value.len());
                 }
                 Some(field) => {
-                    if field != Field::Visibility {
-                        fields
-                            .set(field, value.trim_end().trim_end_matches(';'))
-                            .map_err(|error| placed(text, line.start, error))?;
-                    }
+                    fields.set_header(field, value).map_err(|error| placed(text, line.start, error))?;
                     blank(line.clone());
                 }
-                None if UNUSED.iter().any(|name| is_named(key, name)) => blank(line.clone()),
+                None if UNUSED.contains(&&*plain(key)) => blank(line.clone()),
                 None => {}
             }
         }

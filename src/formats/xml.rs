@@ -2,7 +2,7 @@
 
 use roxmltree::{Document, Node, ParsingOptions};
 
-use super::fields::{Field, Fields};
+use super::fields::{Field, Fields, placed, plain};
 use super::{musicxml, sangeet, visibility};
 use crate::notation::{Hints, ReadError};
 use crate::{Piece, Visibility};
@@ -60,13 +60,14 @@ fn says_private(node: Node) -> Result<bool, ReadError> {
     if !node.is_element() {
         return visibility::says_private(node.text().or(node.pi().and_then(|pi| pi.value)).unwrap_or_default());
     }
+    let is_key = |name: &str| Field::named(name) == Some(Field::Visibility);
     let mut private = false;
-    let mut is_field = visibility::is_key(node.tag_name().name());
+    let mut is_field = is_key(node.tag_name().name());
     for attribute in node.attributes() {
-        if visibility::is_key(attribute.name()) {
+        if is_key(attribute.name()) {
             private |= visibility::parse(attribute.value())? == Visibility::Private;
         }
-        is_field |= visibility::is_key(attribute.value());
+        is_field |= plain(attribute.value()) == "visibility";
         private |= visibility::says_private(attribute.value())?;
     }
     if is_field {
@@ -101,5 +102,5 @@ pub(super) fn error(node: Node, message: impl Into<String>) -> ReadError {
 }
 
 fn place(node: Node, error: ReadError) -> ReadError {
-    super::fields::placed(node.document().input_text(), node.range().start, error)
+    placed(node.document().input_text(), node.range().start, error)
 }

@@ -43,6 +43,19 @@ fn private_holds_however_it_is_written() {
 }
 
 #[test]
+fn a_key_that_is_meant_as_visibility_counts() {
+    for key in ["visiblity", "Visability", "ｖｉｓｉｂｉｌｉｔｙ", "piece_visibility", "Visibility (public/private)"]
+    {
+        let files = [
+            ("a.txt", format!("{key}: private\nS P")),
+            ("a.csv", format!("notation,{key}\nS P,private")),
+            ("a.jsonl", format!(r#"{{"notation":"S P","{key}":"private"}}"#)),
+        ];
+        files.iter().for_each(|(name, text)| assert_eq!(piece(name, text).visibility, Visibility::Private, "{text}"));
+    }
+}
+
+#[test]
 fn any_other_value_is_an_error() {
     for value in ["privat", "hidden", "not public", "public?", "0"] {
         for (name, bytes) in files("visibility", value) {
