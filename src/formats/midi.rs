@@ -1,5 +1,6 @@
 //! Standard MIDI files.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use midly::{MetaMessage, MidiMessage, Smf, Timing, TrackEvent, TrackEventKind};
@@ -99,36 +100,42 @@ fn read_track<'a>(
     metres: &Metres,
     score: &mut Score,
 ) -> Result<(), ReadError> {
-    // The sound that each channel's key is playing, and the releases still due from before it.
-    let mut held = BTreeMap::<_, (usize, u8)>::new();
-    let mut now = 0;
-    for (time, kind) in events {
-        now = time;
+    // For each channel and key: its strikes, as a time and a place in the track, and the times of its releases.
+    let mut keys = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
+    let mut track_end = 0;
+    for (order, (time, kind)) in events.enumerate() {
+        track_end = time;
         let TrackEventKind::Midi { channel, message } = kind else { continue };
-        let channel = usize::from(channel.as_int());
-        let (key, is_struck) = match message {
-            MidiMessage::NoteOn { key, vel } if channel != DRUMS => (key.as_int(), vel > 0),
-            MidiMessage::NoteOff { key, .. } => (key.as_int(), false),
-            _ => continue,
-        };
-        let key = (channel, key);
-        let playing = held.remove(&key);
-        match playing {
-            // Some programs strike a repeated note before they release the last, which has ended already.
-            Some((index, earlier @ 1..)) if !is_struck => _ = held.insert(key, (index, earlier - 1)),
-            Some((index, _)) => score.sounds[index].end = now,
-            None => {}
-        }
-        if is_struck {
-            let mut note = Note::new(key.1 as i8 - MIDDLE_C, Boundary::None);
-            note.accidental = ACCIDENTALS[note.class()];
-            let (bar, in_bar) = metres.place(now);
-            let earlier = playing.map_or(0, |(index, _)| u8::from(score.sounds[index].start < now));
-            held.insert(key, (score.sounds.len(), earlier));
-            score.push(Sound { part: (track, channel), start: now, end: now, bar, in_bar, note })?;
+        let (MidiMessage::NoteOn { key, vel } | MidiMessage::NoteOff { key, vel }) = message else { continue };
+        let (strikes, releases) = keys.entry((usize::from(channel.as_int()), key.as_int())).or_default();
+        match message {
+            MidiMessage::NoteOn { .. } if vel > 0 => strikes.push((time, order)),
+            _ => releases.push(time),
         }
     }
-    held.into_values().for_each(|(index, _)| score.sounds[index].end = now);
+    let mut sounds = Vec::new();
+    for (&(channel, key), (strikes, releases)) in keys.iter().filter(|((channel, _), _)| *channel != DRUMS) {
+        let mut note = Note::new(key as i8 - MIDDLE_C, Boundary::None);
+        note.accidental = ACCIDENTALS[note.class()];
+        for (index, &(start, order)) in strikes.iter().enumerate() {
+            // Programs differ on the order of a strike and a release at one instant, so they are paired by count.
+            let is_paired = strikes.len() == releases.len();
+            let release = releases.get(if is_paired { index } else { releases.partition_point(|&time| time <= start) });
+            let again = strikes.get(index + 1).map_or(track_end, |next| next.0);
+            let end = release.map_or(again, |&time| time.clamp(start, again));
+            let (bar, in_bar) = metres.place(start);
+            sounds.push((order, Sound { part: (track, channel), start, end, bar, in_bar, note }));
+        }
+    }
+    // A note of no length at the start of another is its grace note. Going backwards meets the main note first.
+    sounds.sort_unstable_by_key(|(order, sound)| Reverse((sound.part, sound.start, sound.end > sound.start, *order)));
+    for (_, sound) in sounds {
+        let is_led = |main: &&mut Sound| (main.part, main.start) == (sound.part, sound.end) && main.end > main.start;
+        match score.sounds.last_mut().filter(|_| sound.end == sound.start).filter(is_led) {
+            Some(main) => _ = main.note.grace.get_or_insert(sound.note.pitch),
+            None => score.push(sound)?,
+        }
+    }
     Ok(())
 }
 

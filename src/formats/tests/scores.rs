@@ -83,6 +83,20 @@ fn midi_keeps_beats_bars_and_rests() {
 }
 
 #[test]
+fn a_midi_note_of_no_length_is_a_grace_note() {
+    let bytes = midi(&[&[(0, 96, 60), (96, 0, 65), (96, 96, 64), (192, 96, 65)]]);
+    // Its release may even come before its strike.
+    let at = bytes.windows(3).position(|event| event == [96, 65, 64]).unwrap();
+    let release = at + bytes[at..].windows(2).position(|event| event == [65, 0]).unwrap();
+    let mut swapped = bytes.clone();
+    swapped.swap(at + 2, release + 1);
+    for bytes in [bytes, swapped] {
+        let notes: Vec<_> = piece("a.mid", bytes).melody().notes.iter().map(|note| (note.grace, note.pitch)).collect();
+        assert_eq!(notes, [(None, 0), (Some(5), 4), (None, 5)]);
+    }
+}
+
+#[test]
 fn scores_need_a_tonic_or_a_chant_tradition() {
     let [Entry::Bad(error)] = &entries_with("a.mid", midi(&[TUNE]), &Hints::default())[..] else { panic!() };
     assert!(error.message.contains("tonic"));
