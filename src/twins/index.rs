@@ -1,5 +1,7 @@
 //! Lists of pieces by motif and by set of triples, which narrow a search to a few candidates and miss no twin.
 
+use std::ops::ControlFlow;
+
 use super::Rule;
 use super::forest::Forest;
 use super::motifs::{Motifs, Place};
@@ -11,7 +13,10 @@ const LONG_PIECES: usize = 0;
 /// The list of the other pieces, which a long piece's search reads.
 const SHORT_PIECES: usize = 1;
 
-#[derive(Clone, Copy)]
+/// How many entries of each list a search reads at first.
+const FIRST_ROUND: usize = 512;
+
+#[derive(Clone, Copy, Default)]
 struct Entry {
     piece: u32,
     place: Place,
@@ -32,7 +37,7 @@ pub(super) struct Index<'a> {
     /// For each piece, the last piece that it was a candidate for.
     offered: Vec<u32>,
     /// Scratch space.
-    reached: Vec<(u32, u32)>,
+    reached: Vec<Entry>,
 }
 
 impl<'a> Index<'a> {
@@ -53,10 +58,6 @@ impl<'a> Index<'a> {
 
     pub(super) fn hash(&self, piece: usize) -> blake3::Hash {
         self.pieces.profiles[piece].hash
-    }
-
-    pub(super) fn rule(&mut self, piece: usize, other: usize) -> Option<Rule> {
-        self.judge.rule(&self.pieces, piece, other)
     }
 
     fn list(&self, key: u64) -> usize {
@@ -90,35 +91,52 @@ impl<'a> Index<'a> {
         lookups
             .extend([(if profile.is_long() { SHORT_PIECES } else { self.family(piece) }, None), (LONG_PIECES, None)]);
         self.motifs.look_up(&profile.symbols, |key, place| lookups.push((self.list(key), Some(place))));
+        fetch(lookups.iter().map(|&(list, _)| self.lists[list].first().map_or(0, |entry| entry.piece)));
         lookups
     }
 
-    /// The filed pieces from `first` on that may be twins of a piece, in order. Each piece may ask once.
-    pub(super) fn candidates(&mut self, piece: usize, first: usize) -> Vec<usize> {
-        // Each stage is a loop of its own, so that its reads from memory overlap.
-        let lists: Vec<_> =
-            self.lookups(piece).into_iter().map(|(list, place)| (&self.lists[list][..], place)).collect();
-        let mut found = Vec::new();
-        self.reached.clear();
-        for (list, place) in lists {
-            let entries = list.iter().rev().take_while(|entry| entry.piece as usize >= first);
-            match place {
-                Some(place) => {
-                    let entries = entries.filter(|entry| entry.place.reaches(entry.rank, place));
-                    self.reached.extend(entries.map(|entry| (entry.piece, entry.place.len() as u32)));
-                }
-                None => {
-                    let others = entries.map(|entry| entry.piece as usize);
-                    found.extend(others.filter(|&other| self.pieces.may_be_twins_without_motif(piece, other)));
+    /// Calls `each` with the filed twins of a piece, in order, until it breaks. Each piece may search once.
+    pub(super) fn search(&mut self, piece: usize, mut each: impl FnMut(usize, Rule) -> ControlFlow<()>) {
+        let lookups = self.lookups(piece).into_iter();
+        let mut unread: Vec<_> = lookups.map(|(list, place)| (&self.lists[list][..], place)).collect();
+        for (list, _) in &unread {
+            fetch(list.iter().take(FIRST_ROUND).step_by(64 / size_of::<Entry>()).map(|entry| entry.piece));
+        }
+        // Among near-copies the lists are long and an early twin is likely, so they are read in growing rounds.
+        let mut round = FIRST_ROUND;
+        while let Some(longest) = unread.iter().map(|list| list.0).max_by_key(|list| list.len()) {
+            let end = longest.get(round).map_or(u32::MAX, |entry| entry.piece);
+            let (mut candidates, mut reached) = (Vec::new(), 0);
+            for (list, place) in &mut unread {
+                let count = if end == u32::MAX { list.len() } else { list.partition_point(|entry| entry.piece < end) };
+                let entries = list.split_off(..count).unwrap_or_default();
+                if let Some(place) = *place {
+                    reached = gather(entries, place, &mut self.reached, reached);
+                } else {
+                    let others = entries.iter().map(|entry| entry.piece as usize);
+                    candidates.extend(others.filter(|&other| self.pieces.may_be_twins_without_motif(piece, other)));
                 }
             }
+            candidates.retain(|&other| is_new(&mut self.offered, piece, other));
+            let reached = self.reached[..reached].iter().map(|entry| (entry.piece as usize, entry.place.len()));
+            fetch(reached.clone().map(|(other, _)| self.offered[other] ^ u32::from(self.pieces.sketches[other].0[0])));
+            for (other, len) in reached {
+                if is_new(&mut self.offered, piece, other) && self.pieces.may_be_near(piece, other, len) {
+                    candidates.push(other);
+                }
+            }
+            fetch(candidates.iter().filter_map(|&other| self.pieces.profiles[other].symbols.first().copied()));
+            candidates.sort_unstable();
+            for other in candidates {
+                if let Some(rule) = self.judge.rule(&self.pieces, piece, other)
+                    && each(other, rule).is_break()
+                {
+                    return;
+                }
+            }
+            unread.retain(|list| !list.0.is_empty());
+            round *= 4;
         }
-        let reached = self.reached.iter().map(|&(other, len)| (other as usize, len as usize));
-        found
-            .extend(reached.filter(|&(other, len)| self.pieces.may_be_near(piece, other, len)).map(|(other, _)| other));
-        found.retain(|&other| is_new(&mut self.offered, piece, other));
-        found.sort_unstable();
-        found
     }
 
     /// Puts a piece in one group with its filed twins, without comparing it with the members of groups it is in.
@@ -155,6 +173,17 @@ impl<'a> Index<'a> {
     }
 }
 
+/// Adds the entries whose motif can have moved to `place` after the first `count` of `reached`. Gives the new count.
+fn gather(entries: &[Entry], place: Place, reached: &mut Vec<Entry>, mut count: usize) -> usize {
+    reached.resize(reached.len().max(count + entries.len()), Entry::default());
+    // Without a branch, which would be hard to predict.
+    for &entry in entries {
+        reached[count] = entry;
+        count += usize::from(entry.place.reaches(entry.rank, place));
+    }
+    count
+}
+
 /// Whether `other` is a candidate for `piece` for the first time.
 fn is_new(offered: &mut [u32], piece: usize, other: usize) -> bool {
     std::mem::replace(&mut offered[other], piece as u32) != piece as u32
@@ -169,4 +198,10 @@ fn skip_group(list: &mut [Entry], forest: &mut Forest) -> usize {
     }
     list[last].run = (last - start).try_into().unwrap_or(u16::MAX);
     start
+}
+
+/// Reads values only to bring them into the cache. In a large corpus, waiting for memory takes most of the time, and
+/// in so short a loop the waits overlap.
+fn fetch(values: impl Iterator<Item = impl Into<u32>>) {
+    std::hint::black_box(values.fold(0, |all, value| all ^ value.into()));
 }

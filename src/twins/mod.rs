@@ -8,6 +8,8 @@ mod profile;
 #[cfg(test)]
 mod tests;
 
+use std::ops::ControlFlow;
+
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -61,16 +63,22 @@ pub(crate) enum Fate {
 
 /// All twins, sorted. Melodies of different traditions are never twins.
 pub fn pairs(melodies: &[&Melody]) -> Vec<Twin> {
-    each_pair(melodies).collect()
+    let mut twins: Vec<_> = each_pair(melodies).collect();
+    twins.sort_unstable();
+    twins
 }
 
-/// [`pairs`], one at a time: a thousand copies of one piece already make half a million.
+/// [`pairs`] one at a time, in order of the later melody: a thousand copies of one piece already make half a million.
 pub fn each_pair<'a>(melodies: &[&'a Melody]) -> impl Iterator<Item = Twin> + use<'a> {
     let mut index = Index::new(melodies);
-    (0..melodies.len()).for_each(|piece| index.file(piece));
-    (0..melodies.len()).flat_map(move |a| {
-        let later = index.candidates(a, a + 1).into_iter();
-        later.filter_map(|b| Some(Twin { a, b, rule: index.rule(a, b)? })).collect::<Vec<_>>()
+    (0..melodies.len()).flat_map(move |b| {
+        let mut twins = Vec::new();
+        index.search(b, |a, rule| {
+            twins.push(Twin { a, b, rule });
+            ControlFlow::Continue(())
+        });
+        index.file(b);
+        twins
     })
 }
 
@@ -86,13 +94,17 @@ pub(crate) fn thin(melodies: &[&Melody], labels: &[u32]) -> Vec<Fate> {
             Some(&dropped @ Fate::Dropped { .. }) => dropped,
             Some(_) => Fate::Dropped { kept: original, rule: Rule::Hash },
             None => {
-                let (alike, unlike): (Vec<_>, Vec<_>) =
-                    index.candidates(piece, 0).into_iter().partition(|&other| labels[other] == label);
-                match alike.into_iter().chain(unlike).find_map(|other| Some((other, index.rule(piece, other)?))) {
-                    Some((kept, rule)) if labels[kept] == label => Fate::Dropped { kept, rule },
-                    Some((with, rule)) => Fate::Conflict { with, rule },
-                    None => Fate::Kept,
-                }
+                let mut fate = Fate::Kept;
+                index.search(piece, |other, rule| {
+                    if labels[other] == label {
+                        fate = Fate::Dropped { kept: other, rule };
+                        return ControlFlow::Break(());
+                    } else if fate == Fate::Kept {
+                        fate = Fate::Conflict { with: other, rule };
+                    }
+                    ControlFlow::Continue(())
+                });
+                fate
             }
         };
         if !matches!(fate, Fate::Dropped { .. }) {

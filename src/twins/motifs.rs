@@ -45,7 +45,7 @@ struct Shelf {
 
 impl Shelf {
     fn new(lengths: RangeInclusive<usize>) -> Self {
-        let mut shelf = Self { stretch: (lengths.end() / 8).max(4).ilog2(), lengths, size: 8 };
+        let mut shelf = Self { stretch: (lengths.end() / 4).max(4).ilog2(), lengths, size: 8 };
         let partners = *lengths_near(*shelf.lengths.start()).start()..=*lengths_near(*shelf.lengths.end()).end();
         shelf.size = partners.filter_map(|len| Some(len / shelf.motifs_needed(len)?)).fold(8, usize::min);
         shelf
@@ -101,7 +101,7 @@ impl Motifs {
         let (mut shelves, mut start) = (Vec::new(), 9);
         while start <= LONG {
             // Shelves end where one more edit is about to be allowed.
-            let next = (start + start / 8) / 10 * 10 + 10;
+            let next = (start + start / 4) / 10 * 10 + 10;
             shelves.push(Shelf::new(start..=LONG.min(next - 1)));
             start = next;
         }

@@ -37,14 +37,14 @@ impl<'a> Profile<'a> {
     fn of(melody: &'a Melody) -> Self {
         let symbols: Box<[u8]> = melody.notes.iter().map(|note| note.symbol()).collect();
         let hash = blake3::Hasher::new().update(&[melody.tradition as u8]).update(&symbols).finalize();
-        let (mut triples, mut notes) = (0, [0.0; 12]);
-        for (gram, root) in Fingerprint::of(&melody.notes).grams {
-            if let Some(note) = notes.get_mut(usize::from(gram)) {
-                *note = root;
-            } else if usize::from(gram) >= Fingerprint::BLOCKS[2] {
-                triples = FxBuildHasher.hash_one((triples, gram));
-            }
+        let (mut counts, mut triples, mut last) = ([0u32; 12], [0u16; 144], [0; 2]);
+        for (at, class) in melody.notes.iter().map(|note| note.class()).enumerate() {
+            counts[class] += 1;
+            triples[last[0] * 12 + last[1]] |= u16::from(at >= 2) << class;
+            last = [last[1], class];
         }
+        let notes = counts.map(|count| (count as f32 / symbols.len().max(1) as f32).sqrt());
+        let triples = FxBuildHasher.hash_one(triples);
         Self { melody, symbols, hash, triples, notes }
     }
 
@@ -60,30 +60,30 @@ impl<'a> Profile<'a> {
     }
 }
 
-/// How often a melody's triples of pitches occur, hashed into few counters.
+/// How often a melody's pairs of pitches occur, hashed into one cache line.
 #[repr(align(64))]
-struct Sketch([u8; Sketch::COUNTERS]);
+pub(super) struct Sketch(pub(super) [u8; 64]);
 
 impl Sketch {
-    const COUNTERS: usize = 128;
-    const GRAM: usize = 3;
-
     fn of(symbols: &[u8]) -> Self {
-        let mut counts = [0u8; Self::COUNTERS];
-        for gram in symbols.windows(Self::GRAM) {
-            let code = gram.iter().fold(0u32, |code, &symbol| code << 7 | u32::from(symbol));
-            let mixed = code.wrapping_mul(0x9e37_79b1);
-            let count = &mut counts[((mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b) >> 16) as usize % Self::COUNTERS];
+        let mut counts = [0u8; 64];
+        for &[first, second] in symbols.array_windows() {
+            let mixed = (u32::from(first) << 7 | u32::from(second)).wrapping_mul(0x9e37_79b1);
+            let count = &mut counts[((mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b) >> 16) as usize % 64];
             *count = count.saturating_add(1);
         }
         Self(counts)
     }
 
-    /// False only if the edit rule fails between pieces of these lengths. An edit takes away at most three triples
-    /// and adds three, or one fewer if it changes the length.
+    /// False only if the edit rule fails between pieces of these lengths. An edit takes away at most two pairs
+    /// and adds two, or one fewer if it changes the length.
     fn may_be_near(&self, other: &Self, lengths: [usize; 2]) -> bool {
-        let changes: u32 = self.0.iter().zip(&other.0).map(|(&a, &b)| u32::from(a.abs_diff(b))).sum();
-        changes as usize + lengths[0].abs_diff(lengths[1]) <= 2 * Self::GRAM * edits::allowed(lengths[0], lengths[1])
+        // In this shape, each chunk becomes one vector instruction.
+        let chunk = |(a, b): (&[u8; 16], &[u8; 16])| {
+            (0..16).map(|at| (i32::from(a[at]) - i32::from(b[at])).unsigned_abs()).sum::<u32>()
+        };
+        let changes: u32 = self.0.as_chunks().0.iter().zip(other.0.as_chunks().0).map(chunk).sum();
+        changes as usize + lengths[0].abs_diff(lengths[1]) <= 4 * edits::allowed(lengths[0], lengths[1])
     }
 }
 
@@ -91,7 +91,7 @@ impl Sketch {
 pub(super) struct Pieces<'a> {
     pub(super) profiles: Vec<Profile<'a>>,
     /// Apart from the profiles, because they are read far more often.
-    sketches: Vec<Sketch>,
+    pub(super) sketches: Vec<Sketch>,
 }
 
 impl<'a> Pieces<'a> {

@@ -220,3 +220,12 @@ fn many_near_copies_make_one_group() {
     assert!(fates[1..].iter().all(|fate| matches!(fate, Fate::Dropped { kept: 0, .. })));
     assert!(groups(&refs(&melodies)).iter().all(|&group| group == 0));
 }
+
+#[test]
+fn crowds_on_the_edge_of_the_edit_rule_agree_with_comparing_all_with_all() {
+    let mut random = Random::seed_from_u64(7);
+    let model = tune(&mut random, 30, 8);
+    // Enough to make the lists longer than a search's first round.
+    let melodies: Vec<_> = (0..2000).map(|at| chant(&vary(&mut random, &model, 1 + at % 4, 40))).collect();
+    assert!(check(&melodies, &mut random).len() > 10_000);
+}
