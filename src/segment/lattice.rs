@@ -17,6 +17,8 @@ struct Column<const W: usize> {
     nodes: [Node; W],
     marks: [u32; W],
     after: [u32; W],
+    /// By the length of the segment before, a bit for each length here that the marks allow to follow it.
+    candidates: [u32; W],
     base: [f64; W],
     /// The probability without context.
     single: [f64; W],
@@ -35,6 +37,7 @@ impl<const W: usize> Column<W> {
         nodes: [ABSENT; W],
         marks: [0; W],
         after: [0; W],
+        candidates: [0; W],
         base: [0.0; W],
         single: [0.0; W],
         forward: [0.0; W],
@@ -45,12 +48,21 @@ impl<const W: usize> Column<W> {
     };
 }
 
-/// Two segments that may have been seen together, by their lengths, and what that adds to the second's probability.
+/// Two segments that may have been seen together, by their lengths, and the second's weight after the first.
 #[derive(Clone, Copy)]
 struct Link {
     first: u8,
     second: u8,
-    probability: f64,
+    nodes: (Node, Node),
+    weight: f64,
+}
+
+impl Link {
+    /// The remainders change nothing, and spare the bounds checks.
+    #[inline(always)]
+    fn lengths<const W: usize>(self) -> (usize, usize) {
+        (usize::from(self.first) % W, usize::from(self.second) % W)
+    }
 }
 
 /// For segments shorter than `W`, a constant so that the loops over lengths unroll.
@@ -72,12 +84,11 @@ impl<const W: usize> Lattice<W> {
         if self.columns.len() < self.used {
             self.columns.resize(self.used, Column::EMPTY);
         }
-        self.walk(model, melody);
-        self.spell(model);
-        self.sum(model)
+        passes(self, model, melody)
     }
 
     /// Finds the nodes of all segments.
+    #[inline(always)]
     fn walk(&mut self, model: &Model, melody: &[u8]) {
         let mut nodes = [ABSENT; W];
         nodes[..2].copy_from_slice(&[ROOT, EDGE]);
@@ -92,6 +103,7 @@ impl<const W: usize> Lattice<W> {
     }
 
     /// Finds the base probability of all segments. One descent through a boundary's contexts serves every start.
+    #[inline(always)]
     fn spell(&mut self, model: &Model) {
         let weights = &model.tones.weights[..];
         // The probability of the last so many tones, as the start of a segment.
@@ -119,49 +131,87 @@ impl<const W: usize> Lattice<W> {
         last.base[1] = model.ending;
     }
 
-    /// The forward pass.
-    fn sum(&mut self, model: &Model) -> f64 {
-        let singles = model.single_smoothing.mix(model.singles);
-        let mut rescalings = 0.0;
-        self.links.clear();
-        let (start, edge) = (&mut self.columns[W - 1], &model.weights[EDGE as usize]);
-        (start.marks[1], start.after[1], start.forward[1]) = (mark(EDGE), edge.after, 1.0);
-        (start.share[1], start.backoff[1]) = (edge.followers.share, edge.followers.backoff);
-        start.backing_off = edge.followers.backoff;
+    /// A column, and the `W - 1` before it.
+    #[inline(always)]
+    fn window(columns: &mut [Column<W>], at: usize) -> &mut [Column<W>; W] {
+        (&mut columns[at + 1 - W..=at]).try_into().expect("W columns")
+    }
 
-        for at in W..self.used {
-            let window: &mut [Column<W>; W] = (&mut self.columns[at + 1 - W..=at]).try_into().expect("W columns");
-            let (column, earlier) = window.split_last_mut().expect("W columns");
-            // A bit for each pair of lengths whose marks allow that the segments were seen together.
-            let mut candidates = [0u64; 4];
+    /// Finds each segment's probability without context, and its weights as a context.
+    #[inline(always)]
+    fn weigh(&mut self, model: &Model) {
+        let singles = model.single_smoothing.mix(model.singles);
+        for at in W - 1..self.used {
+            let window = Self::window(&mut self.columns, at);
+            let mut before = [0; W];
+            let column = &mut window[W - 1];
             for length in 1..W {
-                let (node, previous) = (column.nodes[length], &earlier[W - 1 - length]);
-                let (weights, own) = (&model.weights[node as usize], mark(node));
-                (column.marks[length], column.after[length]) = (own, weights.after);
+                let weights = &model.weights[column.nodes[length] as usize];
+                (column.after[length], before[length]) = (weights.after, weights.before);
                 (column.share[length], column.backoff[length]) = (weights.followers.share, weights.followers.backoff);
                 column.single[length] = singles.predict(weights.dish, column.base[length]);
-                column.forward[length] = column.single[length] * previous.backing_off;
-                let mut row = 0u32;
-                for first in 0..W {
-                    let possible = (previous.after[first] & own != 0) & (previous.marks[first] & weights.before != 0);
-                    row |= u32::from(possible) << first;
-                }
-                candidates[length * W / 64] |= u64::from(row) << (length * W % 64);
             }
-            for (word, mut bits) in candidates.into_iter().enumerate().take(W * W / 64) {
-                while bits != 0 {
+            let marks = column.nodes.map(mark);
+            column.marks = marks;
+            let mut candidates = [0; W];
+            for length in 1..W {
+                let previous = &window[W - 1 - length];
+                for first in 0..W {
+                    let shared = (previous.after[first] & marks[length]).min(previous.marks[first] & before[length]);
+                    candidates[first] |= shared.min(1) << length;
+                }
+            }
+            window[W - 1].candidates = candidates;
+        }
+    }
+
+    /// Lists the pairs that may have been seen, and looks them up.
+    #[inline(always)]
+    fn link(&mut self, model: &Model) {
+        let mut links = std::mem::take(&mut self.links);
+        links.clear();
+        for at in W..self.used {
+            let window = Self::window(&mut self.columns, at);
+            let column = &window[W - 1];
+            for (word, candidates) in column.candidates.chunks(64 / W).enumerate() {
+                let mut bits = candidates.iter().rev().fold(0, |bits, &row| bits << W | u64::from(row));
+                links.extend((0..bits.count_ones()).map(|_| {
                     let bit = word * 64 + bits.trailing_zeros() as usize;
                     bits &= bits - 1;
-                    let (first, second) = (bit % W, bit / W);
-                    let previous = &earlier[W - 1 - second];
-                    let probability =
-                        previous.share[first] * model.pair_weight(previous.nodes[first], column.nodes[second]);
-                    column.forward[second] += previous.forward[first] * probability;
-                    self.links.push(Link { first: first as u8, second: second as u8, probability });
-                }
+                    let (first, second) = (bit / W % W, bit % W);
+                    let nodes = (window[W - 1 - second].nodes[first], column.nodes[second]);
+                    Link { first: first as u8, second: second as u8, nodes, weight: 0.0 }
+                }));
             }
-            column.links_end = self.links.len();
-            column.backing_off = (1..W).map(|length| column.forward[length] * column.backoff[length]).sum();
+            window[W - 1].links_end = links.len();
+        }
+        // In a loop of their own, the look-ups wait for memory together.
+        for link in &mut links {
+            link.weight = model.pairs.weight(link.nodes.0, link.nodes.1);
+        }
+        self.links = links;
+    }
+
+    /// The forward pass.
+    #[inline(always)]
+    fn sum(&mut self) -> f64 {
+        let mut rescalings = 0.0;
+        let start = &mut self.columns[W - 1];
+        (start.forward[1], start.backing_off) = (1.0, start.backoff[1]);
+        for at in W..self.used {
+            let window = Self::window(&mut self.columns, at);
+            let mut forward = [0.0; W];
+            for length in 1..W {
+                forward[length] = window[W - 1].single[length] * window[W - 1 - length].backing_off;
+            }
+            for link in &self.links[window[W - 2].links_end..window[W - 1].links_end] {
+                let (first, second) = link.lengths::<W>();
+                let previous = &window[W - 1 - second];
+                forward[second] += previous.forward[first] * (previous.share[first] * link.weight);
+            }
+            let column = &mut window[W - 1];
+            column.forward = forward;
+            column.backing_off = (1..W).map(|length| forward[length] * column.backoff[length]).sum();
             if column.backing_off < 1.0 / RESCALE {
                 // All that later columns can still reach. Sampling only compares within a column.
                 for column in &mut window[1..] {
@@ -186,8 +236,8 @@ impl<const W: usize> Lattice<W> {
             let (single, previous) = (self.columns[at].single[length], &self.columns[at - length]);
             let mut weights = previous.backoff.map(|backoff| backoff * single);
             for link in self.links(at) {
-                weights[usize::from(link.first) % W] +=
-                    if usize::from(link.second) == length { link.probability } else { 0.0 };
+                let (first, second) = link.lengths::<W>();
+                weights[first] += previous.share[first] * link.weight * f64::from(u8::from(second == length));
             }
             let weights: [f64; W] = std::array::from_fn(|first| weights[first] * previous.forward[first]);
             (at, length) = (at - length, pick(&weights, rng));
@@ -211,8 +261,9 @@ impl<const W: usize> Lattice<W> {
                 (best[at][length], came_from[at][length]) = (probability * column.single[length], first);
             }
             for link in self.links(at) {
-                let (first, second) = (usize::from(link.first), usize::from(link.second));
-                let step = link.probability + self.columns[at - second].backoff[first] * column.single[second];
+                let (first, second) = link.lengths::<W>();
+                let previous = &self.columns[at - second];
+                let step = previous.share[first] * link.weight + previous.backoff[first] * column.single[second];
                 let path = (best[at - second][first] * step, link.first);
                 (best[at][second], came_from[at][second]) = better((best[at][second], came_from[at][second]), path);
             }
@@ -234,6 +285,16 @@ impl<const W: usize> Lattice<W> {
         lengths.reverse();
         lengths
     }
+}
+
+/// Wider vectors change no result: each sum keeps its order, and Rust fuses no multiplication.
+#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
+fn passes<const W: usize>(lattice: &mut Lattice<W>, model: &Model, melody: &[u8]) -> f64 {
+    lattice.walk(model, melody);
+    lattice.spell(model);
+    lattice.weigh(model);
+    lattice.link(model);
+    lattice.sum()
 }
 
 #[inline]

@@ -18,6 +18,7 @@
 mod lattice;
 mod lengths;
 mod model;
+mod pairs;
 mod restaurant;
 mod saved;
 mod tones;

@@ -1,10 +1,8 @@
 //! One nested model: segment bigrams, which back off to single segments, which back off to the tone model.
 
-use std::collections::hash_map::Entry;
-
 use rand::RngExt;
-use rustc_hash::FxHashMap;
 
+use super::pairs::Pairs;
 use super::restaurant::{Census, Count, Dish, Mix, Rng, Smoothing};
 use super::tones::{Depths, Tones};
 use super::trie::{ABSENT, EDGE, Node, ROOT, Trie};
@@ -37,21 +35,6 @@ pub(super) fn mark(node: Node) -> u32 {
     1 << (node.wrapping_mul(0x9e37_79b1) >> 27)
 }
 
-/// Two segments in a row, as one key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Pair(u64);
-
-impl Pair {
-    #[inline]
-    pub fn new(first: Node, second: Node) -> Self {
-        Self(u64::from(first) << 32 | u64::from(second))
-    }
-
-    pub fn nodes(self) -> (Node, Node) {
-        ((self.0 >> 32) as Node, self.0 as Node)
-    }
-}
-
 /// A segment about to be added.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cut {
@@ -67,7 +50,7 @@ pub(super) struct Model {
     pub tones: Tones,
     pub counts: Vec<SegmentCounts>,
     pub weights: Vec<SegmentWeights>,
-    pub pairs: FxHashMap<Pair, Dish>,
+    pub pairs: Pairs,
     /// The restaurant without context.
     pub singles: Count,
     pub single_smoothing: Smoothing,
@@ -89,7 +72,7 @@ impl Model {
             tones: Tones::new(tones),
             counts: Vec::new(),
             weights: Vec::new(),
-            pairs: FxHashMap::default(),
+            pairs: Pairs::with_capacity(0),
             singles: Count::default(),
             single_smoothing: Smoothing::default(),
             pair_smoothing: Smoothing::default(),
@@ -117,15 +100,10 @@ impl Model {
         self.tones.probability(&self.trie, segment) * self.correction[segment.len()]
     }
 
-    #[inline]
-    pub fn pair_weight(&self, first: Node, second: Node) -> f64 {
-        self.pairs.get(&Pair::new(first, second)).map_or(0.0, |dish| self.pair_smoothing.weight(dish.count))
-    }
-
     /// The probability of a segment, or of the melody's end, after another.
     pub fn probability(&self, first: Node, second: Node, base: f64) -> f64 {
         let single = self.single_smoothing.mix(self.singles).predict(self.weights[second as usize].dish, base);
-        self.weights[first as usize].followers.predict(self.pair_weight(first, second), single)
+        self.weights[first as usize].followers.predict(self.pairs.weight(first, second), single)
     }
 
     /// The log-probability of a melody cut into segments of these lengths, its end included.
@@ -144,7 +122,6 @@ impl Model {
     /// Seats a melody, and lists its segments for [`Model::remove`].
     pub fn add(&mut self, mut melody: &[u8], cuts: &[Cut], segments: &mut Vec<Node>, rng: &mut Rng) {
         segments.clear();
-        let mut previous = EDGE;
         for cut in cuts {
             let segment;
             (segment, melody) = melody.split_at(cut.length);
@@ -153,8 +130,12 @@ impl Model {
                 node = segment.iter().fold(ROOT, |node, &tone| self.trie.extend(node, tone));
                 self.grow();
             }
-            self.seat(previous, node, cut.base, rng);
             segments.push(node);
+        }
+        self.pairs.fetch(segments);
+        let mut previous = EDGE;
+        for (&node, cut) in segments.iter().zip(cuts) {
+            self.seat(previous, node, cut.base, rng);
             previous = node;
         }
         self.seat(previous, EDGE, self.ending, rng);
@@ -162,6 +143,7 @@ impl Model {
 
     /// Undoes [`Model::add`].
     pub fn remove(&mut self, segments: &[Node], rng: &mut Rng) {
+        self.pairs.fetch(segments);
         let mut previous = EDGE;
         for &node in segments.iter().chain(&[EDGE]) {
             self.unseat(previous, node, rng);
@@ -173,8 +155,8 @@ impl Model {
     fn seat(&mut self, first: Node, second: Node, base: f64, rng: &mut Rng) {
         let single = self.single_smoothing.mix(self.singles).predict(self.weights[second as usize].dish, base);
         let followers = &mut self.counts[first as usize].followers;
-        let dish = self.pairs.entry(Pair::new(first, second)).or_default();
-        let opened = dish.seat(followers, self.pair_smoothing, single, rng);
+        let smoothing = self.pair_smoothing;
+        let opened = self.pairs.update(first, second, smoothing, |dish| dish.seat(followers, smoothing, single, rng));
         self.weights[first as usize].followers = self.pair_smoothing.mix(*followers);
         if !opened {
             return;
@@ -191,17 +173,11 @@ impl Model {
 
     #[inline]
     fn unseat(&mut self, first: Node, second: Node, rng: &mut Rng) {
-        let Entry::Occupied(mut dish) = self.pairs.entry(Pair::new(first, second)) else {
-            unreachable!("only what was added is removed")
-        };
         let followers = &mut self.counts[first as usize].followers;
-        let closed = dish.get_mut().unseat(followers, rng);
+        let closed = self.pairs.update(first, second, self.pair_smoothing, |dish| dish.unseat(followers, rng));
         self.weights[first as usize].followers = self.pair_smoothing.mix(*followers);
         if !closed {
             return;
-        }
-        if dish.get().count.customers == 0 {
-            dish.remove();
         }
         if followers.customers == 0 {
             self.weights[first as usize].after = 0;
@@ -232,7 +208,7 @@ impl Model {
             spellings += counts.spellings.len() as f64;
             tones += counts.spellings.len() as f64 * f64::from(self.trie.links[node as usize].length);
         }
-        self.pairs.values().for_each(|dish| pairs.dish(dish));
+        self.pairs.iter().for_each(|(_, dish)| pairs.dish(dish));
         self.single_smoothing = singles.resample(self.single_smoothing, rng);
         self.pair_smoothing = pairs.resample(self.pair_smoothing, rng);
         self.mean_length = lengths::resample_mean(self.mean_length, self.max_length, spellings, tones, rng);
@@ -251,10 +227,11 @@ impl Model {
                 before: 0,
             };
         }
-        for (first, second) in self.pairs.keys().map(|pair| pair.nodes()) {
+        for ((first, second), _) in self.pairs.iter() {
             self.weights[first as usize].after |= mark(second);
             self.weights[second as usize].before |= mark(first);
         }
+        self.pairs.refresh(self.pair_smoothing);
         self.tones.refresh(&self.trie, nodes);
         let spelled = lengths::spelled(&self.tones, &self.trie, nodes, self.max_length);
         let poisson = || lengths::poisson(self.mean_length, self.max_length);

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::model::{Model, Pair};
+use super::model::Model;
+use super::pairs::Pairs;
 use super::restaurant::{Count, Smoothing};
 use super::tones::{ANCHORED, DEPTHS, END, FLOATING, TONE};
 use super::trie::{EDGE, Node, ROOT};
@@ -108,10 +109,10 @@ impl SavedModel {
                 segment: model.counts[node as usize].dish.count,
             }
         });
-        let pairs = model.pairs.iter().map(|(pair, dish)| {
-            let (first, second) = pair.nodes();
-            (numbers[first as usize], numbers[second as usize], dish.count)
-        });
+        let pairs = model
+            .pairs
+            .iter()
+            .map(|((first, second), dish)| (numbers[first as usize], numbers[second as usize], dish.count));
         let mut pairs: Vec<_> = pairs.collect();
         pairs.sort_unstable_by_key(|&(first, second, _)| (first, second));
         Self {
@@ -160,12 +161,12 @@ impl SavedModel {
         }
 
         check(self.pairs.is_sorted_by(|a, b| (a.0, a.1) < (b.0, b.1)), "its pairs of segments are out of order")?;
-        model.pairs.reserve(self.pairs.len());
+        model.pairs = Pairs::with_capacity(self.pairs.len());
         for &(first, second, count) in &self.pairs {
             let is_used = |node| model.counts.get(node as usize).is_some_and(|counts| counts.dish.count.tables > 0);
             check(is_used(first) && is_used(second), "it pairs a segment that it does not have")?;
             let count = serve(count, &mut model.counts[first as usize].followers)?;
-            model.pairs.insert(Pair::new(first, second), count.into());
+            model.pairs.update(first, second, self.pair_smoothing, |dish| *dish = count.into());
         }
         model.refresh(&model.trie.nodes());
         check(model.correction.iter().all(|factor| factor.is_finite()), "it can't spell segments of some length")?;

@@ -42,11 +42,12 @@ pub(super) fn train<const W: usize>(
     Ok(model)
 }
 
-/// Segments whose lengths are drawn evenly from those allowed.
+/// Cuts after each note on the toss of a coin. Longer first segments linger for hundreds of epochs, and predict worse.
 pub(super) fn random_cuts(model: &Model, mut melody: &[u8], rng: &mut Rng) -> Vec<Cut> {
     let mut cuts = Vec::new();
     while !melody.is_empty() {
-        let length = rng.random_range(1..=model.max_length.min(melody.len()) as u32) as usize;
+        let longest = model.max_length.min(melody.len());
+        let length = (1..longest).find(|_| rng.random()).unwrap_or(longest);
         cuts.push(Cut { length, base: model.base(&melody[..length]) });
         melody = &melody[length..];
     }
