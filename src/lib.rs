@@ -1,11 +1,22 @@
 //! Names the raga or church mode of a notated melody.
+//!
+//! ```
+//! let answer = pakad::identify("N, R G - M D N - D P M R G - R N, R S")?;
+//! assert_eq!(answer.candidates[0].label, "Yaman");
+//! # Ok::<(), pakad::ReadError>(())
+//! ```
+//!
+//! For more, read a [`Piece`] with [`formats`] and put it to an [`Identifier`], which may hold your own artifact.
 
+mod artifact;
 #[cfg(feature = "cli")]
 pub mod cli;
+mod corpus;
 mod envelope;
 pub mod escape;
 mod fingerprint;
 pub mod formats;
+mod identify;
 pub mod learn;
 mod melody;
 pub mod notation;
@@ -14,12 +25,33 @@ mod paper;
 mod piece;
 #[cfg(feature = "pipeline")]
 pub mod pipeline;
+mod score;
 pub mod segment;
+mod theory;
+mod tuning;
 pub mod twins;
 
+pub use artifact::Credit;
 pub use envelope::LoadError;
+pub use identify::{
+    Abstention, Answer, Candidate, Evidence, Identification, Identifier, Manifest, OtherReading, PhraseMatch, RagaFacts,
+};
 pub use melody::{Boundary, Melody, Note, Representation, Tradition};
+pub use notation::ReadError;
 pub use piece::{Caveat, Piece, Visibility};
+
+/// The shipped artifact's bytes.
+#[cfg(feature = "shipped")]
+pub static SHIPPED: &[u8] = include_bytes!("shipped.pakad");
+
+/// Names the raga or mode of a melody in any notation that Pakad reads, with the shipped artifact.
+///
+/// # Errors
+/// If the text is not a melody. The error says where and why.
+#[cfg(feature = "shipped")]
+pub fn identify(notation: &str) -> Result<Identification<'static>, ReadError> {
+    Identifier::shipped().identify(&formats::read_text(notation, &notation::Hints::default())?)
+}
 
 /// The folder of real music that `PAKAD_DATA` names. Tests that need it skip when the variable is unset.
 #[cfg(test)]

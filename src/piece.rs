@@ -1,7 +1,7 @@
 //! A melody together with what its source says about it.
 
-use crate::Melody;
-use crate::notation::Reading;
+use crate::notation::{Dialect, Reading};
+use crate::{Melody, Tradition};
 
 /// Whether a piece may be shipped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -67,8 +67,21 @@ impl Piece {
         }
     }
 
+    /// Whether its `source` says that a model composed it. Such pieces never enter a headline accuracy.
+    pub fn is_model_composed(&self) -> bool {
+        self.source.as_ref().is_some_and(|source| source.to_lowercase().replace(' ', "-").contains("model-composed"))
+    }
+
     /// Its notes.
     pub fn melody(&self) -> &Melody {
         &self.reading.melody
+    }
+}
+
+/// For notes that an app already has, rather than text.
+impl From<Melody> for Piece {
+    fn from(melody: Melody) -> Self {
+        let dialect = if melody.tradition == Tradition::Raga { Dialect::Sargam } else { Dialect::Western };
+        Self::new("", Reading { melody, dialect, spans: Vec::new(), passed_over: Vec::new(), alternative: None })
     }
 }

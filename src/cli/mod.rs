@@ -1,25 +1,53 @@
 //! The command line. Each command has a file with its flags and its `run`.
 
+mod audit;
+mod build;
+mod eval;
+mod identify;
 mod input;
+mod inspect;
+mod ragas;
 mod read;
 mod reproduce;
 mod segment;
+mod tune;
 mod twins;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
-use clap::Parser;
+use anyhow::Context;
+use clap::{CommandFactory, Parser};
+
+use crate::Identifier;
+
+const EXAMPLES: &str = "Examples:
+  pakad identify \"N, R G - M D N - D P M R G - R N, R S\"
+  pakad identify --csv songs/
+  pakad ragas bhoop";
 
 /// Names the raga or church mode of a notated melody
 #[derive(Parser)]
-#[command(name = "pakad", version)]
+#[command(name = "pakad", version, after_help = EXAMPLES)]
 enum Command {
+    Identify(identify::Args),
     Read(read::Args),
+    Ragas(ragas::Args),
+    Audit(audit::Args),
     Twins(twins::Args),
     Segment(segment::Args),
+    BuildCorpus(build::Args),
+    Eval(eval::Args),
+    Tune(tune::Args),
+    Inspect(inspect::Args),
     Reproduce(reproduce::Args),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  pakad completions bash > ~/.local/share/bash-completion/completions/pakad")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Runs a command line, whose first word is the program's name.
@@ -27,6 +55,14 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
     let command = Command::parse_from(words);
     let mut out = io::BufWriter::new(io::stdout());
     let outcome = match command {
+        Command::Identify(args) => identify::run(args, &mut out),
+        Command::Ragas(args) => ragas::run(args, &mut out),
+        Command::Audit(args) => audit::run(args, &mut out),
+        Command::BuildCorpus(args) => build::run(args, &mut out),
+        Command::Eval(args) => eval::run(args, &mut out),
+        Command::Tune(args) => tune::run(args, &mut out),
+        Command::Inspect(args) => inspect::run(args, &mut out),
+        Command::Completions { shell } => completions(shell, &mut out),
         Command::Read(args) => read::run(args, &mut out),
         Command::Twins(args) => twins::run(args, &mut out),
         Command::Segment(args) => segment::run(args, &mut out),
@@ -43,6 +79,37 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
             warn(format_args!("error: {error:#}"));
             ExitCode::FAILURE
         }
+    }
+}
+
+fn completions(shell: clap_complete::Shell, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
+    // Into memory first, since the generator panics on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "pakad", &mut script);
+    out.write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The artifact at `path`, or else the shipped one. It lasts as long as the process, which ends sooner for not freeing it.
+fn load(path: Option<&Path>) -> anyhow::Result<&'static Identifier> {
+    let Some(path) = path else { return Ok(Identifier::shipped()) };
+    let identifier = crate::pipeline::load(path).context("the artifact could not be loaded")?;
+    Ok(Box::leak(Box::new(identifier)))
+}
+
+fn unknown_name(identifier: &Identifier, name: &str) -> String {
+    match identifier.suggest(name).join(" or ").as_str() {
+        "" => format!("the name \"{name}\" is unknown"),
+        similar => format!("the name \"{name}\" is unknown; did you mean {similar}?"),
+    }
+}
+
+/// A probability as a percentage that never rounds to certainty either way.
+fn percent(probability: f32) -> String {
+    match 100.0 * probability {
+        ..0.05 => "<0.1%".to_owned(),
+        99.95.. => ">99.9%".to_owned(),
+        percent => format!("{percent:.1}%"),
     }
 }
 

@@ -1,9 +1,43 @@
 //! The batch side: reads sources from disk, builds artifacts and evaluates them.
 
+pub(crate) mod audit;
+mod build;
+mod error;
+mod eval;
+mod gather;
 pub mod sources;
+mod table;
+pub(crate) mod trial;
+pub(crate) mod tune;
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
+
+pub use build::{Build, Built};
+pub use error::Error;
+pub use eval::{Report, eval};
+
+use crate::Identifier;
+
+/// The largest artifact that is loaded from a file.
+const MAX_ARTIFACT: u64 = 1 << 28;
+
+/// Loads an artifact from a file.
+///
+/// # Errors
+/// If the file cannot be read, is over 256 MiB, or is not a sound artifact.
+pub fn load(path: &Path) -> Result<Identifier, Error> {
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(path).and_then(|file| match file.metadata()?.len() {
+        length if length > MAX_ARTIFACT => Err(io::Error::other("an artifact may be 256 MiB at most")),
+        length => {
+            bytes.reserve(length as usize);
+            file.take(MAX_ARTIFACT).read_to_end(&mut bytes)
+        }
+    });
+    read.map_err(|error| Error::in_file(path, error))?;
+    Identifier::from_bytes(&bytes).map_err(|error| Error::in_file(path, error))
+}
 
 /// Writes a file whole or not at all: `verify` sees the bytes read back before they replace what was there.
 pub fn write_atomically(path: &Path, bytes: &[u8], verify: impl FnOnce(&[u8]) -> io::Result<()>) -> io::Result<()> {

@@ -1,5 +1,6 @@
 //! The repository's defaults around the library's pipeline.
 
+mod defaults;
 mod generate;
 
 use std::io;
@@ -17,7 +18,7 @@ enum Command {
 fn main() -> anyhow::Result<ExitCode> {
     let name = std::env::args_os().nth(1).unwrap_or_default();
     if !name.to_str().is_some_and(<Command as clap::Subcommand>::has_subcommand) {
-        return Ok(pakad::cli::main(std::env::args_os()));
+        return Ok(pakad::cli::main(defaults::fill(std::env::args_os().collect())));
     }
     match Command::parse() {
         Command::Generate(args) => generate::run(&args, &mut io::BufWriter::new(io::stdout()))?,

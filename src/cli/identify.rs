@@ -1,0 +1,159 @@
+//! `pakad identify`.
+
+use std::io::{self, IsTerminal, Write};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::builder::styling::Style;
+use rayon::prelude::*;
+
+use super::input::Input;
+use super::{load, percent, unknown_name, warn, write_json};
+use crate::{Answer, Identifier, Piece, Tradition, escape};
+
+/// Name the raga or mode of each piece
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  pakad identify \"N, R G - M D N - D P M R G - R N, R S\"
+  pakad identify --tonic unknown tune.mid
+  pakad identify --csv songs/ > ragas.csv
+  pakad identify --corpus chant.pakad --json chants.csv")]
+pub(super) struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// The artifact to use, in place of the shipped one
+    #[arg(long, value_name = "FILE")]
+    corpus: Option<PathBuf>,
+    /// How many candidates to give
+    #[arg(long, value_name = "N", default_value = "5")]
+    top: NonZeroUsize,
+    /// Print one JSON object for each piece
+    #[arg(long)]
+    json: bool,
+    /// Print one CSV row for each piece
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+}
+
+/// Pieces are answered in parallel, in batches of about this many notes, so memory does not grow with the input.
+const BATCH_NOTES: usize = 20_000;
+
+pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
+    let identifier = load(args.corpus.as_deref())?;
+    let top = args.top.get().min(identifier.labels().count());
+    if args.csv {
+        let candidates = (1..=top).flat_map(|place| [format!("candidate{place}"), format!("probability{place}")]);
+        write_row(
+            out,
+            ["id", "title", "label", "abstained", "dialect", "tonic"].map(String::from).into_iter().chain(candidates),
+        )?;
+    }
+    let colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let render = |piece: &Piece| {
+        let answer = identifier.answer(piece, args.top.get()).map_err(|error| error.in_file(&piece.id))?;
+        let mut text = Vec::new();
+        match (args.json, args.csv) {
+            (true, _) => write_json(&mut text, &answer),
+            (_, true) => write_row(&mut text, row(piece, &answer, top)),
+            _ => write_text(
+                &mut text,
+                identifier,
+                piece,
+                &answer,
+                if colour { Style::new().bold() } else { Style::new() },
+            ),
+        }?;
+        anyhow::Ok(text)
+    };
+    let mut refused = false;
+    let mut flush = |batch: &mut Vec<Piece>| {
+        // One piece is not worth starting threads for.
+        let texts: Vec<_> =
+            if batch.len() > 1 { batch.par_iter().map(render).collect() } else { batch.iter().map(render).collect() };
+        batch.clear();
+        for text in texts {
+            match text {
+                Ok(text) => out.write_all(&text)?,
+                Err(error) => {
+                    refused = true;
+                    warn(format_args!("error: {error}"));
+                }
+            }
+        }
+        out.flush()
+    };
+    let (mut batch, mut notes) = (Vec::new(), 0);
+    let code = args.input.each(|piece| {
+        notes += piece.melody().notes.len() + 20;
+        batch.push(piece);
+        if notes >= BATCH_NOTES {
+            notes = 0;
+            flush(&mut batch)?;
+        }
+        Ok(())
+    })?;
+    flush(&mut batch)?;
+    Ok(if refused { ExitCode::FAILURE } else { code })
+}
+
+fn write_row(out: &mut dyn Write, cells: impl Iterator<Item = String>) -> io::Result<()> {
+    let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
+    writer.write_record(cells.map(|cell| escape::cell(&cell).into_owned()))?;
+    out.write_all(&writer.into_inner().map_err(|error| error.into_error())?)
+}
+
+fn row(piece: &Piece, answer: &Answer, top: usize) -> impl Iterator<Item = String> {
+    let found = &answer.identification;
+    let facts = [
+        Some(answer.id.to_owned()),
+        piece.title.clone(),
+        answer.label.map(String::from),
+        found.abstained.as_ref().map(ToString::to_string),
+        Some(found.dialect.to_string()),
+        found.candidates[0].tonic.map(String::from),
+    ];
+    let candidates = (0..top).map(|place| found.candidates.get(place));
+    let candidates =
+        candidates.flat_map(|c| [c.map(|c| c.label.to_owned()), c.map(|c| format!("{:.4}", c.probability))]);
+    facts.into_iter().chain(candidates).map(Option::unwrap_or_default)
+}
+
+fn write_text(
+    out: &mut dyn Write,
+    identifier: &Identifier,
+    piece: &Piece,
+    answer: &Answer,
+    bold: Style,
+) -> io::Result<()> {
+    let found = &answer.identification;
+    let name = |label: &str| match answer.tradition {
+        Tradition::Raga => escape::terminal(label).into_owned(),
+        Tradition::Chant => format!("mode {}", escape::terminal(label)),
+    };
+    let verdict =
+        found.abstained.as_ref().map_or_else(|| name(found.candidates[0].label), |why| format!("no answer: {why}"));
+    writeln!(out, "{}: {bold}{}{bold:#}", escape::terminal(answer.id), escape::terminal(&verdict))?;
+    for candidate in &found.candidates {
+        let tonic = candidate.tonic.map(|tonic| format!(", with Sa on {tonic}")).unwrap_or_default();
+        writeln!(out, "  {:>6}  {}{tonic}", percent(candidate.probability), name(candidate.label))?;
+    }
+    let mut lines = vec![format!("read {} notes as {}", piece.melody().notes.len(), found.dialect)];
+    if let Some(other) = &found.other_reading {
+        lines.push(format!(
+            "read as {} ({} likely), it would be {}",
+            other.dialect,
+            percent(other.probability),
+            other.label
+        ));
+    }
+    if !piece.reading.passed_over.is_empty() {
+        lines.push(format!("lines not taken as notes: {}; `pakad read` shows them", piece.reading.passed_over.len()));
+    }
+    lines.extend(answer.label.map(|label| match answer.tradition {
+        Tradition::Raga if identifier.resolve(label).is_none() => unknown_name(identifier, label),
+        _ => format!("labelled {}", name(label)),
+    }));
+    lines.extend(answer.evidence.sentences(piece));
+    lines.iter().try_for_each(|line| writeln!(out, "  - {}", escape::terminal(line)))
+}

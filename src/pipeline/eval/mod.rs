@@ -1,0 +1,123 @@
+//! `eval`: runs every configuration on the same pieces.
+
+mod report;
+mod statistics;
+mod text;
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+pub use report::Report;
+pub(crate) use statistics::Share;
+
+use super::Error;
+use super::trial::{Case, Trial};
+use crate::corpus::Example;
+use crate::notation::Hints;
+use crate::score::Method;
+use crate::segment::{Options, Segmenter};
+use crate::{Identifier, Melody, Representation};
+
+/// How one configuration did on one piece.
+#[derive(Clone, Copy, Default)]
+struct Outcome {
+    /// The place of the piece's label among the candidates, from 0.
+    rank: Option<usize>,
+    /// The first candidate. This and the next two are reported only of the shipped configuration.
+    first: usize,
+    probability: f32,
+    abstained: bool,
+    /// Whether the examples that scored it include its label.
+    covered: bool,
+}
+
+impl Outcome {
+    fn of(identifier: &Identifier, method: Method, case: &Case) -> Self {
+        let answer = identifier.identify_by(method, &case.piece);
+        Self {
+            rank: answer.candidates.iter().position(|candidate| Some(candidate.index) == case.label),
+            first: answer.candidates[0].index,
+            probability: answer.candidates[0].probability,
+            abstained: answer.abstained.is_some(),
+            covered: method != Method::Heuristic
+                && case.label.is_some_and(|label| !identifier.scorer.corpus.range(label).is_empty()),
+        }
+    }
+
+    fn within(&self, top: usize) -> bool {
+        self.rank.is_some_and(|rank| rank < top)
+    }
+}
+
+const HEURISTIC: &str = "heuristic only";
+const ARTICLE: &str = "article's rerank";
+const PAPER: &str = "paper's segmenter";
+const SHIPPED: &str = "as shipped";
+const POOLED: &str = "public + private";
+
+/// The paper trains for 200 epochs, as `reproduce` does. An eval that is run often can afford this many.
+const PAPER_EPOCHS: usize = 10;
+
+/// A configuration's name, whether it could ship, and its outcome for each piece.
+type Run = (String, bool, Vec<Outcome>);
+
+/// Scores the labelled pieces of private sources, or else the artifact's own examples, each without its twins.
+///
+/// # Errors
+/// Lists every bad file. It is also an error if there are pieces but none can be scored.
+pub fn eval(identifier: &Identifier, private: &[PathBuf], hints: &Hints) -> Result<Report, Error> {
+    let (trial, scored, skips) = Trial::of_sources(identifier, private, hints)?;
+    let methods = [Method::Heuristic, Method::Article, Method::Blend];
+    let shipped = trial.as_shipped(|identifier, case| methods.map(|method| Outcome::of(identifier, method, case)));
+    let by = |method: usize| shipped.iter().map(|outcomes| outcomes[method]).collect::<Vec<_>>();
+    let mut runs: Vec<Run> = vec![
+        (HEURISTIC.into(), true, by(0)),
+        (ARTICLE.into(), true, by(1)),
+        (
+            PAPER.into(),
+            true,
+            trial.rounds(PAPER, &trial.shipped, true, |examples, cases| paper(&trial, &examples, cases)),
+        ),
+        (SHIPPED.into(), true, by(2)),
+    ];
+
+    let mut counts = vec![0; identifier.theory().len()];
+    trial.pooled.iter().for_each(|(example, _)| counts[example.label] += 1);
+    let most = counts.into_iter().max().unwrap_or(0);
+    let shippable = trial.pooled.len() == trial.shipped.len();
+    // Caps that keep the same examples give the same corpus, so each is run once.
+    let mut done = Vec::from_iter(shippable.then(|| (most, by(2))));
+    for (name, cap) in [(POOLED, trial.base().knobs().cap), ("  cap 5", 5), ("  cap 10", 10), ("  no cap", usize::MAX)]
+    {
+        let cap = cap.min(most);
+        let at = done.iter().position(|(same, _)| *same == cap).unwrap_or_else(|| {
+            let mut base = trial.base().clone();
+            (base.tuning.raga.cap, base.tuning.chant.cap) = (cap, cap);
+            done.push((cap, trial.with_all(&base, |identifier, case| Outcome::of(identifier, Method::Blend, case))));
+            done.len() - 1
+        });
+        runs.push((name.into(), shippable, done[at].1.clone()));
+    }
+    Ok(Report::new(&trial, scored, skips, &runs))
+}
+
+/// NHPYLMClasses on the artifact's examples, which can rank only the labels that have some.
+fn paper(trial: &Trial, examples: &[Example], cases: &[&Case]) -> Vec<Outcome> {
+    let symbols = |melody: &Melody| melody.symbols(Representation::Pitches);
+    let melodies: Vec<Vec<u8>> =
+        examples.iter().map(|example| symbols(&example.melody(trial.identifier.tradition()))).collect();
+    let classes: Vec<String> = examples.iter().map(|example| example.label.to_string()).collect();
+    let options = Options { epochs: PAPER_EPOCHS, ..Options::default() };
+    let segmenter = Segmenter::train(&melodies, Some(&classes), &options, &|| ControlFlow::Continue(())).ok();
+    let labels: Vec<usize> =
+        segmenter.iter().flat_map(Segmenter::classes).filter_map(|class| class.parse().ok()).collect();
+    let outcome = |case: &&Case| {
+        let likelihoods = segmenter.iter().flat_map(|s| s.segment(&symbols(case.piece.melody())).log_likelihoods);
+        let mut ranked: Vec<(f64, usize)> = likelihoods.zip(labels.iter().copied()).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let rank = ranked.iter().position(|&(_, label)| Some(label) == case.label);
+        Outcome { rank, covered: rank.is_some(), ..Outcome::default() }
+    };
+    cases.par_iter().map(outcome).collect()
+}

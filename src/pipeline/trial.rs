@@ -1,0 +1,221 @@
+//! Judges pieces without themselves or their twins. The eval, the tuner and the audit all go through here.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use super::gather::{Gathered, Skips, gather, label_of};
+use super::{Error, progress};
+use crate::corpus::{Base, Corpus, Example};
+use crate::identify::hypotheses;
+use crate::notation::Hints;
+use crate::twins::{self, Fate};
+use crate::{Identifier, Melody, Piece, Tradition};
+
+/// Where a part is trained, or there are too many pieces to leave out one by one, there are this many folds.
+pub(super) const FOLDS: u32 = 5;
+const MOST_LEFT_OUT_SINGLY: usize = 1000;
+
+/// A piece to judge.
+pub(super) struct Case {
+    pub(super) piece: Piece,
+    /// `None` where it has no label that the table knows.
+    pub(super) label: Option<usize>,
+    pub(super) collection: String,
+    /// Twins, and twins of twins, share a group.
+    pub(super) group: u32,
+}
+
+/// Examples with their twin groups, in the order that the cap takes them.
+pub(super) type Pool = Vec<(Example, u32)>;
+
+/// Whose pieces are scored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Scored {
+    Private,
+    Public,
+    ModelComposed,
+}
+
+pub(super) struct Trial<'a> {
+    pub(super) identifier: &'a Identifier,
+    pub(super) cases: Vec<Case>,
+    /// The artifact's examples.
+    pub(super) shipped: Pool,
+    /// Those and the labelled cases, less twins.
+    pub(super) pooled: Pool,
+}
+
+impl<'a> Trial<'a> {
+    /// The labelled pieces of private sources or, if there are none, the artifact's own examples.
+    /// Model-composed pieces are scored only where there is nothing else.
+    pub(super) fn of_sources(
+        identifier: &'a Identifier,
+        private: &[PathBuf],
+        hints: &Hints,
+    ) -> Result<(Self, Scored, Skips), Error> {
+        let Gathered { pieces, mut skips } = gather(&[], private, hints)?;
+        let mut cases = Vec::new();
+        let found = pieces.len();
+        for (piece, collection) in pieces {
+            match label_of(&piece, identifier.tradition(), identifier.names()) {
+                Ok(label) => cases.push(Case { piece, label, collection, group: 0 }),
+                Err(reason) => skips.count(reason),
+            }
+        }
+        let mut scored = Scored::Private;
+        if found == 0 {
+            scored = Scored::Public;
+            cases.extend(
+                identifier.scorer.corpus.examples.iter().map(|example| own_case(example, identifier.tradition())),
+            );
+        }
+        if cases.is_empty() {
+            return Err(Error::new(format_args!(
+                "there is no labelled {} piece to score\n{skips}",
+                identifier.tradition()
+            )));
+        } else if cases.iter().all(|case| case.piece.is_model_composed()) {
+            scored = Scored::ModelComposed;
+        } else {
+            cases.extract_if(.., |case| case.piece.is_model_composed()).for_each(|_| skips.count("model-composed"));
+        }
+        Ok((Self::new(identifier, cases), scored, skips))
+    }
+
+    pub(super) fn new(identifier: &'a Identifier, mut cases: Vec<Case>) -> Self {
+        let (tradition, examples) = (identifier.tradition(), &identifier.scorer.corpus.examples);
+        let groups = twin_groups(tradition, examples, &cases);
+        cases.iter_mut().zip(&groups[examples.len()..]).for_each(|(case, &group)| case.group = group);
+        let shipped: Pool = examples.iter().cloned().zip(groups).collect();
+
+        let usable = cases.iter().filter(|case| is_settled(&case.piece));
+        let mut added: Pool =
+            usable.filter_map(|case| Some((Example::of(&case.piece, case.label?), case.group))).collect();
+        added.sort_by_cached_key(|(example, _)| example.order());
+        let mut pooled: Pool = shipped.iter().cloned().chain(added).collect();
+        let mut stays = stays(tradition, pooled.iter().map(|(example, _)| example)).into_iter();
+        pooled.retain(|_| stays.next() == Some(true));
+        pooled.sort_by_cached_key(|(example, _)| example.order());
+        Self { identifier, cases, shipped, pooled }
+    }
+
+    pub(super) fn base(&self) -> &Base {
+        &self.identifier.scorer.corpus.base
+    }
+
+    /// Judges each case by the loaded artifact itself or, if that holds it or a twin, by one built without them.
+    pub(super) fn as_shipped<T: Send>(&self, judge: impl Fn(&Identifier, &Case) -> T + Sync) -> Vec<T> {
+        self.rounds("as shipped", &self.shipped, self.base().trains(), |examples, cases| {
+            let rebuilt = (examples.len() < self.shipped.len())
+                .then(|| Identifier::new(Corpus::build(self.base().clone(), examples)));
+            cases.par_iter().map(|case| judge(rebuilt.as_ref().unwrap_or(self.identifier), case)).collect()
+        })
+    }
+
+    /// Judges each case by the artifact's examples and the other cases together.
+    pub(super) fn with_all<T: Send>(&self, base: &Base, judge: impl Fn(&Identifier, &Case) -> T + Sync) -> Vec<T> {
+        self.rounds("with every piece", &self.pooled, base.trains(), |examples, cases| {
+            let identifier = Identifier::new(Corpus::build(base.clone(), examples));
+            cases.par_iter().map(|case| judge(&identifier, case)).collect()
+        })
+    }
+
+    /// Splits the cases into rounds, and gives each round the pool less the twin groups of its cases.
+    pub(super) fn rounds<T: Send>(
+        &self,
+        task: &str,
+        pool: &Pool,
+        trains: bool,
+        round: impl Fn(Vec<Example>, &[&Case]) -> Vec<T> + Sync,
+    ) -> Vec<T> {
+        let pooled: HashSet<u32> = pool.iter().map(|&(_, group)| group).collect();
+        let in_folds =
+            trains || self.cases.iter().filter(|case| pooled.contains(&case.group)).count() > MOST_LEFT_OUT_SINGLY;
+        let mut rounds: BTreeMap<Option<u32>, Vec<usize>> = BTreeMap::new();
+        for (at, case) in self.cases.iter().enumerate() {
+            let key = pooled.contains(&case.group).then_some(if in_folds { case.group % FOLDS } else { case.group });
+            rounds.entry(key).or_default().push(at);
+        }
+        let bar = progress(task, Some(self.cases.len() as u64));
+        let run = |places: Vec<usize>| {
+            let cases: Vec<&Case> = places.iter().map(|&at| &self.cases[at]).collect();
+            let left_out: HashSet<u32> = cases.iter().map(|case| case.group).collect();
+            let examples =
+                pool.iter().filter(|(_, group)| !left_out.contains(group)).map(|(example, _)| example.clone());
+            let results = round(examples.collect(), &cases);
+            bar.inc(places.len() as u64);
+            places.into_iter().zip(results)
+        };
+        let mut results: Vec<(usize, T)> =
+            rounds.into_values().collect::<Vec<_>>().into_par_iter().flat_map_iter(run).collect();
+        results.sort_unstable_by_key(|&(at, _)| at);
+        results.into_iter().map(|(_, result)| result).collect()
+    }
+}
+
+/// The group of each example, then of each case. A case with two readings or twelve tonics has the twins of each.
+fn twin_groups(tradition: Tradition, examples: &[Example], cases: &[Case]) -> Vec<u32> {
+    let mut melodies: Vec<Melody> = examples.iter().map(|example| example.melody(tradition)).collect();
+    let mut ranges: Vec<_> = (0..melodies.len()).map(|at| at..at + 1).collect();
+    for case in cases {
+        let start = melodies.len();
+        melodies.extend(hypotheses(&case.piece).into_iter().map(|h| Melody { tradition, notes: h.notes.into_owned() }));
+        ranges.push(start..melodies.len());
+    }
+    let groups = twins::groups(&melodies.iter().collect::<Vec<_>>());
+    let mut parents: Vec<u32> = (0..groups.len() as u32).collect();
+    let root = |parents: &[u32], mut group: u32| {
+        while parents[group as usize] != group {
+            group = parents[group as usize];
+        }
+        group
+    };
+    for pair in ranges.iter().flat_map(|range| groups[range.clone()].windows(2)) {
+        let (a, b) = (root(&parents, pair[0]), root(&parents, pair[1]));
+        parents[a.max(b) as usize] = a.min(b);
+    }
+    ranges.iter().map(|range| root(&parents, groups[range.start])).collect()
+}
+
+/// Which examples the builder would keep, once twins are dropped.
+fn stays<'a>(tradition: Tradition, examples: impl Iterator<Item = &'a Example>) -> Vec<bool> {
+    let (melodies, labels): (Vec<Melody>, Vec<u32>) = examples.map(|e| (e.melody(tradition), e.label as u32)).unzip();
+    let fates = twins::thin(&melodies.iter().collect::<Vec<_>>(), &labels);
+    fates.iter().map(|fate| !matches!(fate, Fate::Dropped { .. })).collect()
+}
+
+/// Whether a piece's notes can be taken as they stand.
+fn is_settled(piece: &Piece) -> bool {
+    piece.reading.alternative.is_none() && (piece.tonic_known || piece.melody().tradition == Tradition::Chant)
+}
+
+fn own_case(example: &Example, tradition: Tradition) -> Case {
+    let mut piece = Piece::from(example.melody(tradition));
+    piece.source = example.composed.then(|| "model-composed".to_owned());
+    Case { piece, label: Some(example.label), collection: String::new(), group: 0 }
+}
+
+/// The default method on someone else's split, for the paper's tables.
+#[cfg(feature = "cli")]
+impl Identifier {
+    /// What `build-corpus` would make of these melodies, twins dropped, with the shipped theory and tuning.
+    pub(crate) fn train(tradition: Tradition, melodies: &[(&Melody, &str)]) -> Self {
+        let shipped = &Self::shipped().scorer.corpus.base;
+        let base = if tradition == Tradition::Chant { shipped.for_chant() } else { shipped.clone() };
+        let names = base.theory.names();
+        let example =
+            |&(melody, label): &(&Melody, &str)| Some(Example::of(&melody.clone().into(), names.resolve(label)?));
+        let mut examples: Vec<Example> = melodies.iter().filter_map(example).collect();
+        examples.sort_by_cached_key(Example::order);
+        let mut stays = stays(tradition, examples.iter()).into_iter();
+        examples.retain(|_| stays.next() == Some(true));
+        Self::new(Corpus::build(base, examples))
+    }
+
+    pub(crate) fn rank(&self, melody: &Melody) -> Vec<crate::Candidate<'_>> {
+        self.identify_by(crate::score::Method::Blend, &melody.clone().into()).candidates
+    }
+}

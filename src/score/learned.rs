@@ -1,0 +1,85 @@
+//! A linear SVM over the examples' terms, rounded to a byte a weight so that it fits in an artifact.
+
+use std::ops::ControlFlow;
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::terms::terms;
+use crate::Note;
+use crate::corpus::Example;
+use crate::learn::svm::{self, Svm};
+use crate::learn::tfidf::{self, Tfidf};
+
+/// At about twelve bytes a term with eight labels, this keeps the weights under 3 MB.
+const MOST_TERMS: usize = 220_000;
+/// The SVM's cost of an error.
+const C: f32 = 2.0;
+/// An IDF is stored in these steps.
+const IDF_STEP: f32 = 1.0 / 16.0;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Learned {
+    /// The terms in rising order, each as its distance from the one before.
+    gaps: Vec<u32>,
+    idf: Vec<u8>,
+    /// By term, then label, in steps of `step`.
+    weights: Vec<i8>,
+    step: f32,
+    intercepts: Vec<f32>,
+    #[serde(skip)]
+    vocabulary: OnceLock<Tfidf>,
+}
+
+impl Learned {
+    pub(crate) fn train(examples: &[Example], labels: usize) -> Self {
+        let options = tfidf::Options { most_terms: Some(MOST_TERMS), fewest_bags: 2, sublinear: true };
+        let (tfidf, rows) = Tfidf::fit(examples.iter().map(|example| terms(&example.notes)), options);
+        let pairs: Vec<(usize, usize)> = examples.iter().map(|example| example.label).enumerate().collect();
+        let options = svm::Options { c: C, ..svm::Options::default() };
+        let svm =
+            Svm::train(&rows, &pairs, labels, options, || ControlFlow::Continue(())).expect("nothing interrupts it");
+
+        let mut columns: Vec<usize> = (0..tfidf.terms.len()).collect();
+        columns.sort_unstable_by_key(|&column| tfidf.terms[column]);
+        let mut before = 0;
+        let mut gap = |term: u64| (term - std::mem::replace(&mut before, term)) as u32;
+        let step = svm.weights.iter().fold(1e-6, |most: f32, weight| most.max(weight.abs())) / 127.0;
+        let weights = columns.iter().flat_map(|&column| &svm.weights[column * labels..][..labels]);
+        Self {
+            gaps: columns.iter().map(|&column| gap(tfidf.terms[column])).collect(),
+            idf: columns.iter().map(|&column| libm::roundf(tfidf.idf[column] / IDF_STEP) as u8).collect(),
+            weights: weights.map(|weight| libm::roundf(weight / step) as i8).collect(),
+            step,
+            intercepts: svm.intercepts,
+            vocabulary: OnceLock::new(),
+        }
+    }
+
+    /// Whether stored values can be used without a panic or a meaningless score.
+    pub(crate) fn is_sound(&self, labels: usize) -> bool {
+        let (terms, sane) = (self.gaps.len(), |value: &f32| value.abs() < 1e3);
+        (self.idf.len(), self.weights.len(), self.intercepts.len()) == (terms, terms * labels, labels)
+            && self.intercepts.iter().chain([&self.step]).all(sane)
+            && !self.idf.contains(&0)
+    }
+
+    pub(super) fn margins(&self, notes: &[Note]) -> Vec<f32> {
+        let vocabulary = self.vocabulary.get_or_init(|| {
+            let terms = self.gaps.iter().scan(0, |term, &gap| {
+                *term += u64::from(gap);
+                Some(*term)
+            });
+            Tfidf::new(terms.collect(), self.idf.iter().map(|&idf| f32::from(idf) * IDF_STEP).collect(), true)
+        });
+        let mut margins = self.intercepts.clone();
+        for (column, value) in vocabulary.row(&terms(notes)) {
+            let weights = &self.weights[column as usize * margins.len()..];
+            margins
+                .iter_mut()
+                .zip(weights)
+                .for_each(|(margin, &weight)| *margin += f32::from(weight) * (value * self.step));
+        }
+        margins
+    }
+}

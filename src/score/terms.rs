@@ -1,0 +1,126 @@
+//! What the learned classifier sees in a melody: its n-grams, and features anchored on its final, range and sections.
+
+use crate::{Boundary, Note};
+
+/// The longest n-gram.
+const LONGEST: usize = 7;
+
+/// A term is a hash of this many bits: few enough to store in three bytes, enough that few collide.
+const BITS: u32 = 28;
+
+/// The kinds of term. Artifacts store the hashes, so neither this order nor `Term` may change within a format.
+#[derive(Clone, Copy)]
+enum Kind {
+    Gram,
+    GramWithFinal,
+    Opening,
+    OpeningWithFinal,
+    Close,
+    Ambitus,
+    Syllable,
+    WordEnd,
+    SectionOpening,
+    SectionClose,
+    SectionAmbitus,
+}
+
+/// A hash that grows a symbol at a time.
+#[derive(Clone, Copy)]
+struct Term(u64);
+
+impl Term {
+    fn of(kind: Kind) -> Self {
+        Self(0).then(kind as u8)
+    }
+
+    fn then(self, symbol: u8) -> Self {
+        Self((self.0.rotate_left(23) ^ (u64::from(symbol) + 1)).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+    }
+
+    fn all(self, symbols: &[u8]) -> Self {
+        symbols.iter().fold(self, |term, &symbol| term.then(symbol))
+    }
+
+    fn hash(self) -> u32 {
+        (self.0 >> (64 - BITS)) as u32
+    }
+}
+
+/// The staff positions: scribes disagree on flats far more than on notes.
+fn positions(notes: &[Note]) -> Vec<u8> {
+    notes.iter().map(|note| note.symbol().wrapping_sub(note.accidental as u8)).collect()
+}
+
+/// A hash for each run of `length` notes.
+pub(super) fn gram_hashes(notes: &[Note], length: usize) -> Vec<u32> {
+    positions(notes).windows(length).map(|gram| Term::of(Kind::Gram).all(gram).hash()).collect()
+}
+
+struct Bag(Vec<u64>);
+
+impl Bag {
+    fn plain(&mut self, term: Term) {
+        self.0.push(term.hash().into());
+    }
+
+    /// An anchored term counts three times, so that hundreds of n-grams don't drown it.
+    fn anchored(&mut self, term: Term) {
+        self.0.extend([u64::from(term.hash()); 3]);
+    }
+
+    fn grams(&mut self, start: Term, symbols: &[u8], longest: usize) {
+        for from in 0..symbols.len() {
+            let mut term = start;
+            for &symbol in symbols[from..].iter().take(longest) {
+                term = term.then(symbol);
+                self.plain(term);
+            }
+        }
+    }
+
+    /// The first one, two and up to six different notes.
+    fn prefixes<'a>(&mut self, mut term: Term, symbols: impl Iterator<Item = &'a u8>) {
+        let mut before = None;
+        for &symbol in symbols.filter(|&symbol| before.replace(symbol) != Some(symbol)).take(6) {
+            term = term.then(symbol);
+            self.anchored(term);
+        }
+    }
+
+    /// The lowest and highest notes, apart and together.
+    fn ambitus(&mut self, term: Term, symbols: &[u8]) {
+        let (low, high) = symbols.iter().fold((u8::MAX, 0), |(low, high), &symbol| (low.min(symbol), high.max(symbol)));
+        [[low, 0], [0, high], [low, high]].iter().for_each(|ends| self.anchored(term.all(ends)));
+    }
+}
+
+/// Every term of a melody, as often as it occurs.
+pub(super) fn terms(notes: &[Note]) -> Vec<u64> {
+    let mut bag = Bag(Vec::with_capacity(notes.len() * 12 + 192));
+    let Some(last) = notes.last().map(|note| note.symbol()) else { return bag.0 };
+    let staff = positions(notes);
+    let pitches: Vec<u8> = notes.iter().map(|note| note.symbol()).collect();
+    bag.grams(Term::of(Kind::Gram), &staff, LONGEST);
+    bag.grams(Term::of(Kind::GramWithFinal).then(last), &pitches, 3);
+    bag.prefixes(Term::of(Kind::Opening), staff.iter());
+    bag.prefixes(Term::of(Kind::OpeningWithFinal).then(last), staff.iter());
+    bag.prefixes(Term::of(Kind::Close), staff.iter().rev());
+    bag.ambitus(Term::of(Kind::Ambitus).then(last), &staff);
+    bag.ambitus(Term::of(Kind::Ambitus).all(&[last, 0]), &staff[..staff.len().min(10)]);
+
+    let units = |boundary: Boundary| {
+        let mut rest = staff.as_slice();
+        notes.chunk_by(move |_, next| next.boundary < boundary).filter_map(move |unit| rest.split_off(..unit.len()))
+    };
+    units(Boundary::Syllable).for_each(|syllable| bag.plain(Term::of(Kind::Syllable).all(syllable)));
+    units(Boundary::Word).for_each(|word| bag.plain(Term::of(Kind::WordEnd).all(&[last, word[word.len() - 1]])));
+    // A responsory's respond and verse each have their own cadences and range.
+    if units(Boundary::Phrase).nth(1).is_some() {
+        for (place, section) in (0..2).zip(units(Boundary::Phrase)) {
+            bag.prefixes(Term::of(Kind::SectionOpening).then(place), section.iter());
+            bag.prefixes(Term::of(Kind::SectionClose).then(place), section.iter().rev());
+            bag.ambitus(Term::of(Kind::SectionAmbitus).all(&[place, section[section.len() - 1]]), section);
+        }
+    }
+    bag.0
+}

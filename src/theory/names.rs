@@ -1,0 +1,77 @@
+//! Resolves a label however it is romanised. Identity comes from the table's aliases; likeness only suggests.
+
+use std::collections::BTreeMap;
+
+use unicode_normalization::UnicodeNormalization;
+
+/// Every known spelling, folded, with the number of its label.
+pub(crate) struct Names(BTreeMap<String, usize>);
+
+impl Names {
+    pub(crate) fn new<'a>(spellings: impl Iterator<Item = (usize, &'a str)>) -> Self {
+        Self(spellings.map(|(label, name)| (fold(name), label)).collect())
+    }
+
+    pub(crate) fn resolve(&self, name: &str) -> Option<usize> {
+        let find = |name: &str| self.0.get(&fold(name)).copied();
+        // "Bhoop (Bhupali)" gives one raga twice, but in "Dhanashri (Purvi ang)" the brackets change it.
+        find(name).or_else(|| name.split_once('(').and_then(|(a, b)| find(a).filter(|&label| find(b) == Some(label))))
+    }
+
+    /// Up to three labels that `name` may have meant, likeliest first.
+    pub(crate) fn suggest(&self, name: &str) -> Vec<usize> {
+        let name: String = fold(name).chars().take(60).collect();
+        let mut likeness: Vec<(f64, usize)> =
+            self.0.iter().map(|(known, &label)| (strsim::jaro_winkler(&name, known), label)).collect();
+        likeness.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut labels = Vec::new();
+        for (likeness, label) in likeness {
+            if likeness >= 0.75 && labels.len() < 3 && !labels.contains(&label) {
+                labels.push(label);
+            }
+        }
+        labels
+    }
+}
+
+/// Spellings that romanisations and printers choose between freely, in the order that they are applied.
+const SAME: [(&str, &str); 17] = [
+    ("ee", "i"),
+    ("oo", "u"),
+    ("ow", "au"),
+    ("ou", "au"),
+    ("w", "v"),
+    ("b", "v"),
+    ("y", "i"),
+    ("f", "p"),
+    ("ी", "ि"),
+    ("ू", "ु"),
+    ("ब", "व"),
+    ("ँ", "ं"),
+    ("ङ्", "ं"),
+    ("ञ्", "ं"),
+    ("ण्", "ं"),
+    ("न्", "ं"),
+    ("म्", "ं"),
+];
+
+/// What is left of a name once case, diacritics, vowel length, aspiration and the word "raga" are gone.
+pub(crate) fn fold(name: &str) -> String {
+    let plain: String = name
+        .nfd()
+        .filter(|c| !matches!(c, '\u{300}'..='\u{36f}' | '\u{93c}' | '\u{200c}' | '\u{200d}'))
+        .flat_map(char::to_lowercase)
+        .collect();
+    let mut key = String::new();
+    for word in plain.split(|c: char| !c.is_alphanumeric() && c != '्') {
+        let word = SAME.iter().fold(word.to_owned(), |word, (from, to)| word.replace(from, to));
+        if !matches!(word.as_str(), "rag" | "raga" | "raag" | "raaga" | "राग" | "mode") {
+            key.push_str(&word);
+        }
+    }
+    let mut letters: Vec<char> = key.chars().collect();
+    letters.dedup_by(|c, before| c.is_alphabetic() && (c == before || *c == 'h' && !"aeiou".contains(*before)));
+    // Hindi drops the final a that Sanskrit spellings keep.
+    letters.pop_if(|c| *c == 'a');
+    letters.into_iter().collect()
+}
