@@ -1,5 +1,6 @@
 //! `eval`: runs every configuration on the same pieces.
 
+mod html;
 mod report;
 mod statistics;
 mod text;

@@ -1,0 +1,1 @@
+//! Pakad for Python.
