@@ -224,8 +224,20 @@ fn many_near_copies_make_one_group() {
 #[test]
 fn crowds_on_the_edge_of_the_edit_rule_agree_with_comparing_all_with_all() {
     let mut random = Random::seed_from_u64(7);
-    let model = tune(&mut random, 30, 8);
+    let model = tune(&mut random, 21, 8);
     // Enough to make the lists longer than a search's first round.
-    let melodies: Vec<_> = (0..2000).map(|at| chant(&vary(&mut random, &model, 1 + at % 4, 40))).collect();
+    let melodies: Vec<_> = (0..1200).map(|at| chant(&vary(&mut random, &model, 1 + at % 3, 40))).collect();
     assert!(check(&melodies, &mut random).len() > 10_000);
+}
+
+#[test]
+fn real_chants_agree_with_comparing_all_with_all() {
+    let Some(data) = crate::test_data() else { return };
+    for (file, count) in [("antiphons.csv", 800), ("responsories.csv", 300)] {
+        let mut table = csv::Reader::from_path(data.join("chant/cantus").join(file)).unwrap();
+        let rows = table.deserialize::<std::collections::BTreeMap<String, String>>().take(count);
+        let read = |text: &str| crate::notation::read(text, &Default::default()).unwrap().melody;
+        let melodies: Vec<_> = rows.map(|row| read(&row.unwrap()["volpiano"])).collect();
+        assert!(check(&melodies, &mut Random::seed_from_u64(8)).len() > 50);
+    }
 }

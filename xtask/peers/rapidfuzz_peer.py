@@ -1,9 +1,10 @@
 """Time rapidfuzz on the edit rule for twins: a distance of at most a tenth of the longer melody.
 
-Usage: rapidfuzz_peer.py MELODIES
+Usage: rapidfuzz_peer.py MELODIES [--one-call]
 
 MELODIES has one melody per line, one character per pitch. Prints JSON with the CPU seconds that the search took on
-one core, and the number of pairs that it found.
+one core, and the number of pairs that it found. It calls `cdist` once for each length, on the lengths that can
+match; `--one-call` gives it the whole list at once, which is the usual way and several times slower.
 """
 
 import json
@@ -35,11 +36,19 @@ def count_pairs(melodies: list[str]) -> int:
     return pairs
 
 
+def count_pairs_in_one_call(melodies: list[str]) -> int:
+    """Compare all with all. `cdist` computes only half the table when it is given one list twice."""
+    # A little over a tenth, against rounding. Scores past the cutoff come back as 1.
+    cutoff = 0.1 + 1e-7
+    distances = cdist(melodies, melodies, scorer=Levenshtein.normalized_distance, score_cutoff=cutoff, workers=1)
+    return (int(np.count_nonzero(distances < 1)) - len(melodies)) // 2
+
+
 def main() -> None:
     """Read the file that the command line names, and print the result."""
     melodies = Path(sys.argv[1]).read_text(encoding="utf-8").removesuffix("\n").split("\n")
     started = time.process_time()
-    pairs = count_pairs(melodies)
+    pairs = count_pairs_in_one_call(melodies) if "--one-call" in sys.argv[2:] else count_pairs(melodies)
     print(json.dumps({"cpu_seconds": time.process_time() - started, "pairs": pairs}))
 
 
