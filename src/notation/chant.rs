@@ -90,6 +90,12 @@ impl Chant {
         }
     }
 
+    /// Keeps only the first so many notes.
+    pub fn cut(&mut self, notes: usize) {
+        self.notes.truncate(notes);
+        self.spans.truncate(notes);
+    }
+
     pub fn finish(self, dialect: Dialect, passed_over: Vec<usize>) -> Result<Reading, ReadError> {
         if self.notes.is_empty() {
             return Err(ReadError::no_notes());

@@ -33,7 +33,8 @@ impl ReadError {
     /// An error in the bytes `span` of `source`.
     pub fn at(source: &str, span: Range<usize>, message: impl Into<String>) -> Self {
         let before = &source[..source.floor_char_boundary(span.start)];
-        let (line, start) = lines(before).enumerate().last().map_or((0, ""), |(index, line)| (index, &before[line]));
+        let (line, start) =
+            lines(before.as_bytes()).enumerate().last().map_or((0, ""), |(index, line)| (index, &before[line]));
         let error = Self { line: Some(line + 1), column: Some(start.chars().count() + 1), ..Self::new(message) };
         error.with_text(&source[before.len()..source.ceil_char_boundary(span.end).max(before.len())])
     }
@@ -67,10 +68,10 @@ impl ReadError {
 }
 
 /// The bytes of each line. A line ends with LF, CRLF or CR alone.
-pub(super) fn lines(text: &str) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let mut next = 0;
     std::iter::from_fn(move || {
-        let (start, rest) = (next, text.as_bytes().get(next..)?);
+        let (start, rest) = (next, text.get(next..)?);
         let length = rest.iter().position(|&byte| byte == b'\n' || byte == b'\r').unwrap_or(rest.len());
         next += length + 1 + usize::from(rest[length..].starts_with(b"\r\n"));
         Some(start..start + length)

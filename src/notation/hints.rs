@@ -3,7 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::staff::PitchName;
+use super::plain::Plain;
+use super::staff::{PitchName, STEPS};
 use crate::Tradition;
 
 /// What is known about a text before it is read. The default is to go by the evidence.
@@ -154,11 +155,13 @@ impl FromStr for Tonic {
 
     fn from_str(name: &str) -> Result<Self, String> {
         let name = name.trim();
-        match PitchName::parse(name) {
-            Some((PitchName { step, accidental, octave }, "")) => Ok(match octave {
-                Some(octave) => Self::Pitch(12 * (octave - 4) + step + accidental),
-                None => Self::Class((step + accidental).rem_euclid(12) as u8),
-            }),
+        let bytes = Plain::new(name).bytes;
+        match PitchName::parse(&bytes) {
+            Some((PitchName { degree, accidental, octave }, length)) if length == bytes.len() => {
+                let step = STEPS[usize::from(degree)] + accidental;
+                Ok(octave
+                    .map_or(Self::Class(step.rem_euclid(12) as u8), |octave| Self::Pitch(12 * (octave - 4) + step)))
+            }
             _ if name.eq_ignore_ascii_case("unknown") => Ok(Self::Unknown),
             _ => Err(format!("unknown tonic {name:?}: give a pitch such as C# or Db4, or unknown")),
         }

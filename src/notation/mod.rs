@@ -2,8 +2,10 @@
 
 mod chant;
 mod error;
+mod gabc;
 mod hints;
 mod mode;
+mod plain;
 mod sargam;
 mod staff;
 mod volpiano;
@@ -15,10 +17,12 @@ pub use hints::{Dialect, FlatScope, Hints, Tonic};
 pub(crate) use mode::mode_field;
 pub(crate) use staff::from_staff;
 
-use crate::Melody;
+use crate::{Melody, Tradition};
 
 /// The most notes that one piece may have.
 pub const MAX_NOTES: usize = 100_000;
+/// The most bytes that the text of one piece may have.
+pub const MAX_TEXT: usize = 4 << 20;
 
 /// A melody, and how it was read.
 #[derive(Clone, Debug)]
@@ -42,17 +46,74 @@ impl Reading {
     }
 }
 
-/// Reads one melody.
+/// Reads one melody. Whatever the hints leave open is settled by the text.
+///
+/// ```
+/// use pakad::notation::{Dialect, Hints, read};
+///
+/// let reading = read("Raag Kafi\nSa Re Ga(k) Ma Pa", &Hints::default())?;
+/// assert_eq!(reading.melody.names(), "S R g m P");
+/// assert_eq!((reading.dialect, reading.passed_over), (Dialect::Syllables, vec![1]));
+/// # Ok::<(), pakad::notation::ReadError>(())
+/// ```
+///
+/// # Errors
+///
+/// If there are no notes, a line of notes has something else in it, the text could mean different notes, or it is
+/// past [`MAX_NOTES`] or [`MAX_TEXT`].
 pub fn read(text: &str, hints: &Hints) -> Result<Reading, ReadError> {
-    let chant = hints.tradition == Some(crate::Tradition::Chant);
-    match hints.dialect {
+    check_size(text)?;
+    let dialect = match hints.dialect {
+        Some(dialect) => Some(dialect),
+        None if gabc::is_evident(text) => Some(Dialect::Gabc),
+        None if volpiano::is_evident(text) => Some(Dialect::Volpiano),
+        None if hints.tradition == Some(Tradition::Chant) => Some(chant_dialect(text)?),
+        None => None,
+    };
+    if let (Some(dialect), Some(tradition)) = (dialect, hints.tradition)
+        && dialect.tradition().is_some_and(|own| own != tradition)
+    {
+        return Err(ReadError::new(format!(
+            "the tradition is {tradition}, but {dialect} is not a {tradition} notation"
+        )));
+    }
+    match dialect {
         Some(Dialect::Volpiano) => volpiano::read(text, hints),
-        None if chant || volpiano::is_evident(text) => volpiano::read(text, hints),
-        dialect => sargam::read(text, dialect, false),
+        Some(Dialect::Gabc) => gabc::read(text, hints),
+        Some(file @ (Dialect::Midi | Dialect::MusicXml)) => {
+            Err(ReadError::new(format!("{file} is a kind of file, not a dialect of text: give the file itself")))
+        }
+        _ => sargam::read(text, &Hints { dialect, ..*hints }),
+    }
+}
+
+/// The dialect of a chant that has no clef. Nearly every letter is a note in Volpiano, so it must look the part.
+fn chant_dialect(text: &str) -> Result<Dialect, ReadError> {
+    let count = |test: fn(&u8) -> bool| text.bytes().filter(test).count();
+    let unspaced = text.trim_start().starts_with('1') || !text.trim().contains(' ') || text.contains("--");
+    if sargam::is_western(text) {
+        Ok(Dialect::Western)
+    } else if text.contains(")(") || text.contains(") ") && !text.contains('-') {
+        Ok(Dialect::Gabc)
+    } else if unspaced && count(u8::is_ascii_lowercase) >= count(u8::is_ascii_uppercase) {
+        Ok(Dialect::Volpiano)
+    } else {
+        Err(ReadError::new("no notes were found: a chant is read from Volpiano, gabc or Western note names"))
     }
 }
 
 /// Reads the Omenad keys of a SANGEET sheet, with `|` between vibhags. Every line is notes, and stray keys are let by.
 pub(crate) fn read_sangeet(text: &str) -> Result<Reading, ReadError> {
-    sargam::read(text, Some(Dialect::Omenad), true)
+    check_size(text)?;
+    sargam::read_sangeet(text)
 }
+
+fn check_size(text: &str) -> Result<(), ReadError> {
+    if text.len() > MAX_TEXT {
+        return Err(ReadError::new(format!("the text of a piece may have at most {} MiB", MAX_TEXT >> 20)));
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests;

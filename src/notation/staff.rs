@@ -1,5 +1,6 @@
 //! Western pitches, as a chant or as a raga on its tonic.
 
+use super::plain::{KOMAL, NATURAL};
 use super::{Dialect, Hints, MAX_NOTES, ReadError, Reading, Tonic};
 use crate::{Boundary, Melody, Note, Tradition};
 
@@ -8,24 +9,27 @@ pub(super) const STEPS: [i8; 7] = [0, 2, 4, 5, 7, 9, 11];
 
 /// A name such as `Bb3` or `f#`.
 pub(super) struct PitchName {
-    /// The letter's semitones above C.
-    pub step: i8,
+    /// White keys above C.
+    pub degree: u8,
     pub accidental: i8,
     pub octave: Option<i8>,
 }
 
 impl PitchName {
-    /// The name that `text` starts with, and what follows it.
-    pub fn parse(text: &str) -> Option<(Self, &str)> {
-        const SIGNS: [(&str, i8); 10] =
-            [("##", 2), ("#", 1), ("♯", 1), ("𝄪", 2), ("x", 2), ("bb", -2), ("b", -1), ("♭", -1), ("𝄫", -2), ("♮", 0)];
-        let letter = text.bytes().next()?.to_ascii_uppercase();
-        let step = STEPS[b"CDEFGAB".iter().position(|&known| known == letter)?];
-        let rest = &text[1..];
-        let signed = SIGNS.iter().find_map(|&(sign, accidental)| Some((accidental, rest.strip_prefix(sign)?)));
-        let (accidental, rest) = signed.unwrap_or((0, rest));
-        let octave = rest.bytes().next().filter(u8::is_ascii_digit).map(|digit| (digit - b'0') as i8);
-        Some((Self { step, accidental, octave }, &rest[usize::from(octave.is_some())..]))
+    /// The name that some folded bytes start with, and its length.
+    pub fn parse(bytes: &[u8]) -> Option<(Self, usize)> {
+        let letter = bytes.first()?.to_ascii_uppercase();
+        let degree = b"CDEFGAB".iter().position(|&known| known == letter)? as u8;
+        let (accidental, at) = match bytes[1..] {
+            [b'#', b'#', ..] => (2, 3),
+            [b'#', ..] => (1, 2),
+            [b'b' | KOMAL, b'b' | KOMAL, ..] => (-2, 3),
+            [b'b' | KOMAL, ..] => (-1, 2),
+            [NATURAL, ..] => (0, 2),
+            _ => (0, 1),
+        };
+        let octave = bytes.get(at).filter(|byte| byte.is_ascii_digit()).map(|digit| (digit - b'0') as i8);
+        Some((Self { degree, accidental, octave }, at + usize::from(octave.is_some())))
     }
 }
 
@@ -65,7 +69,7 @@ pub(crate) fn from_staff(mut notes: Vec<Note>, dialect: Dialect, hints: &Hints) 
 }
 
 /// The pitch of this class that puts the melody's mean in the octave from mandra Ni to komal Ni.
-pub(super) fn madhya_sa(notes: &[Note], class: u8) -> i32 {
+fn madhya_sa(notes: &[Note], class: u8) -> i32 {
     let sum: i64 = notes.iter().map(|note| i64::from(note.pitch)).sum();
     let mean = sum.div_euclid(notes.len().max(1) as i64) as i32;
     i32::from(class) + 12 * (mean + 1 - i32::from(class)).div_euclid(12)

@@ -23,20 +23,31 @@ const NOTES: [u8; 256] = {
     table
 };
 
-/// Whether some line opens with a clef, and has small letters between hyphens or nothing else.
+/// Whether some line opens with a clef and hyphens, or is hyphenated letters that sargam lacks.
 pub(super) fn is_evident(text: &str) -> bool {
-    lines(text).any(|line| {
-        let line = text[line].trim_start_matches(['-', ' ', '\t', '\u{feff}']);
-        let Some(rest) = line.strip_prefix(['1', '2']) else { return false };
-        let rest = rest.trim_start_matches(|key| accidental(key).is_some());
-        let notes = rest.trim_start_matches(is_dash).trim_end();
-        // `1-SRGm` and `1 - S R G` are numbered lines of sargam.
-        let spaced = notes.matches(' ').count() > notes.matches(is_dash).count();
-        let capitals = notes.bytes().filter(u8::is_ascii_uppercase).count();
-        rest.starts_with(is_dash)
-            && !spaced
-            && (rest.starts_with("---") || 2 * capitals <= notes.matches(char::is_lowercase).count())
-    })
+    let is_volpiano = |line: &str| {
+        let line = line.trim_start_matches(['-', ' ', '\t', '\u{feff}']).trim_end();
+        let clef = line.strip_prefix(['1', '2']).map(|rest| rest.trim_start_matches(|key| accidental(key).is_some()));
+        let count = |test: fn(&u8) -> bool| line.bytes().filter(test).count();
+        let separated = || line.contains("--") || line.contains(['–', '—']);
+        let foreign = || line.contains(['c', 'f', 'h', 'j', 'k']);
+        match clef {
+            Some(rest) if rest.starts_with("---") => {
+                line.contains(char::is_lowercase) || !line.contains(['S', 'R', 'P'])
+            }
+            // `1-SRGm` and `1- s r g` are numbered lines of sargam.
+            Some(rest) if rest.starts_with(is_dash) => {
+                let small = count(u8::is_ascii_lowercase) > count(u8::is_ascii_uppercase);
+                small && !line.contains([' ', 't', 'u']) && (separated() || foreign())
+            }
+            _ => {
+                let is_key = |key: u8| NOTES[usize::from(key)] != 0 || b"-134567iIyz".contains(&key);
+                line.bytes().all(is_key) && separated() && foreign() && !line.contains(['S', 'R', 'P'])
+            }
+        }
+    };
+    // The usual case needs no search for lines.
+    text.starts_with("1---") && !text.contains(' ') || lines(text.as_bytes()).any(|line| is_volpiano(&text[line]))
 }
 
 fn is_dash(c: char) -> bool {
@@ -65,7 +76,9 @@ pub(super) fn read(text: &str, hints: &Hints) -> Result<Reading, ReadError> {
     let mut ended = false;
     if text.contains('\n') || text.contains('\r') {
         let separated = text.contains("--");
-        for (index, line) in lines(text).enumerate().filter(|(_, line)| !text[line.clone()].trim().is_empty()) {
+        for (index, line) in
+            lines(text.as_bytes()).enumerate().filter(|(_, line)| !text[line.clone()].trim().is_empty())
+        {
             if ended || (separated && is_words(&text[line.clone()], reader.chant.notes.is_empty())) {
                 passed_over.push(index + 1);
             } else {

@@ -1,0 +1,93 @@
+//! Gives written notes their pitches in one dialect.
+
+use super::octaves::{self, Company};
+use super::rhythm::Written;
+use super::script::{MA, PA, SA, Swara, TICK};
+use crate::notation::plain::Plain;
+use crate::notation::staff::STEPS;
+use crate::notation::{Dialect, ReadError, Reading};
+use crate::{Boundary, Melody, Note, Tradition};
+
+/// Semitones from shuddha, by a sign or else by the letter's case.
+fn shift(swara: Swara, dialect: Dialect) -> i8 {
+    match (dialect, swara.degree) {
+        _ if swara.shift != 0 => swara.shift,
+        (_, SA | PA) => 0,
+        (Dialect::Sargam | Dialect::Omenad, MA) => i8::from(!swara.small),
+        (Dialect::SargamM, MA) => i8::from(swara.small),
+        (Dialect::Sargam | Dialect::SargamM, _) => -i8::from(swara.small),
+        (Dialect::Omenad, _) => -i8::from(!swara.small),
+        _ => 0,
+    }
+}
+
+/// In the dialects where `M'` can be tivra, turns those apostrophes into sharps.
+fn sharpen_ticked_mas(notes: &mut [Written], dialect: Dialect) {
+    let ticked = octaves::ticked_mas(notes);
+    let mas = || notes.iter().map(|note| note.swara).filter(|swara| swara.degree == MA);
+    let other_sign = mas().any(|swara| shift(swara, dialect) > 0);
+    let is_tivra = |company| {
+        company == Company::Madhya || (company == Company::Mixed && dialect == Dialect::SargamM && !other_sign)
+    };
+    let habit = !other_sign && ticked.iter().any(|&(_, company)| is_tivra(company));
+    let doubled = mas().any(|swara| swara.after[TICK] > 1);
+    if other_sign && dialect != Dialect::SargamM {
+        return;
+    }
+    for (index, company) in ticked {
+        let swara = &mut notes[index].swara;
+        if shift(*swara, dialect) == 0 && (habit || is_tivra(company)) {
+            // Among taar notes the one apostrophe does both jobs, unless the page doubles it for that.
+            (swara.shift, swara.after[TICK]) = (1, u8::from(company == Company::Taar && !doubled));
+        }
+    }
+    for Written { swara, .. } in
+        notes.iter_mut().filter(|it| habit && it.swara.degree == MA && it.swara.after[TICK] > 1)
+    {
+        (swara.shift, swara.after[TICK]) = (1, swara.after[TICK] - 1);
+    }
+}
+
+/// The melody in `dialect`. Western pitches count from middle C.
+pub(super) fn reading(plain: &Plain, mut written: Vec<Written>, dialect: Dialect) -> Result<Reading, ReadError> {
+    if matches!(dialect, Dialect::SargamM | Dialect::Syllables | Dialect::Indic) {
+        sharpen_ticked_mas(&mut written, dialect);
+    }
+    let western = dialect == Dialect::Western;
+    let mut pitches = Vec::with_capacity(written.len());
+    let mut has_octaves = false;
+    for Written { swara, span, .. } in &written {
+        if !western && !swara.can_shift(swara.shift) {
+            let message = if swara.shift < 0 { "only Re, Ga, Dha and Ni can be komal" } else { "only Ma can be tivra" };
+            return Err(plain.error(span.clone(), message));
+        }
+        let octave = octaves::marked(*swara) + i32::from(swara.octave.unwrap_or(0));
+        has_octaves |= octave != 0 || swara.octave.is_some();
+        let pitch = i32::from(STEPS[usize::from(swara.degree)] + shift(*swara, dialect)) + 12 * octave;
+        pitches.push(match pitches.last() {
+            Some(&last) if western && has_octaves && swara.octave.is_none() => octaves::nearest(pitch, last),
+            _ => pitch,
+        });
+    }
+    if !has_octaves {
+        octaves::move_by_nearest(&written, &mut pitches);
+    }
+
+    let mut notes = Vec::with_capacity(written.len());
+    let mut spans = Vec::with_capacity(written.len());
+    let mut grace = None;
+    for (note, pitch) in written.into_iter().zip(pitches) {
+        let Some(pitch) = i8::try_from(pitch).ok().filter(|pitch| Note::RANGE.contains(pitch)) else {
+            return Err(plain.error(note.span, "this note is more than five octaves out"));
+        };
+        if note.grace {
+            grace = Some(pitch);
+            continue;
+        }
+        let accidental = if western && note.swara.shift.abs() == 1 { note.swara.shift } else { 0 };
+        let boundary = if notes.is_empty() { Boundary::Phrase } else { note.boundary };
+        notes.push(Note { accidental, length: note.length, grace: grace.take(), ..Note::new(pitch, boundary) });
+        spans.push(plain.origin(note.span));
+    }
+    Ok(Reading { spans, ..Reading::new(Melody { tradition: Tradition::Raga, notes }, dialect) })
+}
