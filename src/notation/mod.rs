@@ -109,8 +109,10 @@ pub(crate) fn read_sangeet(text: &str) -> Result<Reading, ReadError> {
 }
 
 fn check_size(text: &str) -> Result<(), ReadError> {
-    if text.len() > MAX_TEXT {
-        return Err(ReadError::new(format!("the text of a piece may have at most {} MiB", MAX_TEXT >> 20)));
+    let too_many_lines = || error::lines(text.as_bytes()).filter(|line| !line.is_empty()).nth(MAX_NOTES).is_some();
+    if text.len() > MAX_TEXT || (text.len() > MAX_NOTES && too_many_lines()) {
+        let message = format!("the text of a piece may have at most {} MiB and {MAX_NOTES} lines", MAX_TEXT >> 20);
+        return Err(ReadError::new(message));
     }
     Ok(())
 }

@@ -33,7 +33,7 @@ pub(super) fn is_evident(text: &str) -> bool {
         let foreign = || line.contains(['c', 'f', 'h', 'j', 'k']);
         match clef {
             Some(rest) if rest.starts_with("---") => {
-                line.contains(char::is_lowercase) || !line.contains(['S', 'R', 'P'])
+                line.contains(char::is_lowercase) || !line.contains(['S', 'R', 'P', ' '])
             }
             // `1-SRGm` and `1- s r g` are numbered lines of sargam.
             Some(rest) if rest.starts_with(is_dash) => {

@@ -53,6 +53,8 @@ pub(super) struct Tally {
     pub small: bool,
     /// Whether it has a mark that lyrics would not have.
     pub marked: bool,
+    /// Notes that have a dot after them.
+    pub dotted: u32,
     /// Whether it opens with a word such as `vadi`.
     pub fact: bool,
 }
@@ -106,7 +108,12 @@ pub(super) fn lex(bytes: &[u8], line: Range<usize>, script: Script, lenient: boo
     };
     let mut at = line.start;
     while at < line.end {
-        at = lexer.note(at).unwrap_or_else(|| lexer.sign(at));
+        at = match bytes[at] {
+            b' ' | b'\t' | 0x0b | 0x0c => {
+                lexer.separate(Kind::Break(Boundary::Beat), at..at + 1 + words::blanks(&bytes[at + 1..line.end]))
+            }
+            _ => lexer.note(at).unwrap_or_else(|| lexer.sign(at)),
+        };
     }
     lexer.end_word(line.end, line.end);
     let mut tally = lexer.tally;
@@ -140,7 +147,7 @@ impl Lexer<'_> {
     }
 
     /// The swara that is spelled at `at`, its end and its row in the syllable table.
-    #[inline]
+    #[inline(always)]
     fn spelled(&self, at: usize) -> Option<(Swara, usize, usize)> {
         let byte = self.peek(at);
         match self.script {
@@ -203,6 +210,7 @@ impl Lexer<'_> {
         }
         swara.shared = last.filter(|&(_, end)| end == at && self.spelled(at).is_some()).map(|(sign, _)| sign);
 
+        self.tally.dotted += u32::from(swara.after[DOT] == 1);
         let word = &mut self.word;
         word.capitals |= !swara.small && word.notes + word.strays + self.tally.notes > 0;
         word.small |= swara.small;
@@ -223,7 +231,6 @@ impl Lexer<'_> {
         let alone = at == self.word.start && self.peek(at + 1) == b' ';
         let omenad = self.script == Script::Omenad;
         let (kind, length) = match rest[0] {
-            b' ' | b'\t' | 0x0b | 0x0c => return self.separate(Kind::Break(Boundary::Beat), at..at + 1),
             b'|' => {
                 // A verse's number stands between bars.
                 let digits = run(&rest[1..], |byte| byte.is_ascii_digit());
@@ -348,7 +355,9 @@ impl Lexer<'_> {
         if length < 3 || start + length <= at {
             return None;
         }
-        let shift = words::qualifier(&rest[..length]).filter(|_| self.script != Script::Western);
+        // `(komal Ga)` is a remark.
+        let remark = self.bytes[..start].ends_with(b"(");
+        let shift = words::qualifier(&rest[..length]).filter(|_| self.script != Script::Western && !remark);
         let labels = shift.is_some() && rest.get(length) == Some(&b':');
         self.tally.fact |= self.tally.notes == 0 && (labels || words::is_fact(&rest[..length]));
         let (kind, length) = match shift {
@@ -368,7 +377,7 @@ impl Lexer<'_> {
         self.push(kind, span)
     }
 
-    #[inline]
+    #[inline(always)]
     fn end_word(&mut self, end: usize, next: usize) {
         let word = std::mem::replace(&mut self.word, Word { start: next, ..Word::default() });
         if word.strays > 0 {

@@ -65,14 +65,11 @@ fn first_fixed(page: &Page, small: bool) -> Option<&Token> {
 fn likeliest_page(plain: &Plain) -> Result<Page, ReadError> {
     let mut pages = vec![Page::scan(plain, Script::Letters, false)];
     let capitals = first_fixed(&pages[0], false).is_some();
-    let unexplained = pages[0].lines.iter().any(|line| line.tally.fault.is_some());
-    if unexplained || !capitals {
-        let indic = !plain.bytes.is_ascii();
-        let others =
-            [(Script::Omenad, true), (Script::Syllables, true), (Script::Indic, indic), (Script::Western, true)];
-        let others =
-            others.into_iter().filter(|&(script, possible)| possible && (unexplained || script == Script::Omenad));
-        pages.extend(others.map(|(script, _)| Page::scan(plain, script, false)));
+    for script in [Script::Omenad, Script::Syllables, Script::Indic, Script::Western] {
+        let possible = script != Script::Indic || !plain.text.is_ascii();
+        if (script == Script::Omenad && !capitals) || (possible && pages[0].is_rivalled_by(plain, script)) {
+            pages.push(Page::scan(plain, script, false));
+        }
     }
     let small = !capitals && first_fixed(&pages[0], true).is_some();
     let has_marks = |(swara, _): (Swara, _)| swara.before != [0; 3] || swara.after != [0; 3];

@@ -2,10 +2,10 @@
 
 use super::rhythm::Written;
 use super::script::{COMMA, DOT, MA, Swara, TICK};
-use crate::Boundary;
 use crate::notation::ReadError;
 use crate::notation::plain::Plain;
 use crate::notation::staff::STEPS;
+use crate::{Boundary, Note};
 
 /// A leap of this many semitones is far likelier to be a misreading than music.
 const LEAP: i32 = 10;
@@ -28,25 +28,33 @@ fn ends_line(notes: &[Written], index: usize) -> bool {
 
 /// Gives each mark to its note and drops the punctuation. If `literal`, leaps do not count against a mark.
 pub(super) fn settle(plain: &Plain, notes: &mut [Written], literal: bool) -> Result<(), ReadError> {
-    for sign in [COMMA, DOT, TICK] {
+    let (mut before, mut after) = ([0; 3], [0; 3]);
+    for Written { swara, .. } in &*notes {
+        for sign in [COMMA, DOT, TICK] {
+            before[sign] |= swara.before[sign];
+            after[sign] |= swara.after[sign];
+        }
+    }
+    for sign in [COMMA, DOT, TICK].into_iter().filter(|&sign| before[sign] > 0) {
         share_out(notes, sign);
     }
-    if !literal {
+    if !literal && after[DOT] > 0 {
+        drop_ellipses(notes);
         drop_full_stops(notes);
     }
-    if commas_punctuate(plain, notes, literal)? {
-        for index in 0..notes.len() {
-            let swara = &mut notes[index].swara;
-            let listed = swara.after[COMMA] > 0 && swara.shared.is_some();
-            // In a list, `N,,` is a mandra Ni and its comma.
-            swara.after[COMMA] = swara.after[COMMA].saturating_sub(1);
-            if listed && notes[index].length < crate::Note::BEAT {
-                notes[index].length = crate::Note::BEAT;
-                if let Some(next) = notes.get_mut(index + 1) {
-                    next.boundary = next.boundary.max(Boundary::Beat);
-                    next.length = next.length.max(crate::Note::BEAT);
-                }
+    if after[COMMA] > 0 && commas_punctuate(plain, notes, literal)? {
+        let listed = is_list(notes);
+        let mut after_comma = false;
+        for note in notes {
+            if after_comma {
+                note.boundary = note.boundary.max(Boundary::Beat);
             }
+            if listed {
+                note.length = note.length.max(Note::BEAT);
+            }
+            after_comma = note.swara.after[COMMA] > 0;
+            // In a list, `N,,` is a mandra Ni and its comma.
+            note.swara.after[COMMA] -= u8::from(after_comma);
         }
     }
     Ok(())
@@ -54,14 +62,16 @@ pub(super) fn settle(plain: &Plain, notes: &mut [Written], literal: bool) -> Res
 
 /// Decides whose a mark between two notes is, as in `S.N`: by the page's habit, or else by the smaller leap.
 fn share_out(notes: &mut [Written], sign: usize) {
-    if !notes.iter().any(|note| note.swara.before[sign] > 0) {
-        return;
-    }
     let is_shared = |note: &Written| note.swara.shared == Some(sign as u8);
     let also_after = sign != COMMA && notes.iter().any(|note| note.swara.after[sign] > 0 && !is_shared(note));
+    // The notes of a run such as `S.R.G.`, whose last mark shows that each one follows its note.
+    let mut closed = vec![false; notes.len() + 1];
+    for (index, note) in notes.iter().enumerate().rev() {
+        closed[index] = also_after && if is_shared(note) { closed[index + 1] } else { note.swara.after[sign] > 0 };
+    }
     for index in 1..notes.len() {
         let (left, right) = (index - 1, index);
-        if !is_shared(&notes[left]) {
+        if !is_shared(&notes[left]) || (closed[left] && notes[left].swara.before[sign] == 0) {
             continue;
         }
         let count = notes[left].swara.after[sign];
@@ -75,6 +85,15 @@ fn share_out(notes: &mut [Written], sign: usize) {
             notes[left].swara.after[sign] = 0;
             notes[right].swara.before[sign] = count;
         }
+    }
+}
+
+/// Two dots are two octaves only if the melody gets there by way of taar. Otherwise they trail off, as in `G..R..S`.
+fn drop_ellipses(notes: &mut [Written]) {
+    let doubled = |note: &Written| note.swara.after[DOT] == 2;
+    let climbs = |pair: &[Written]| pair.iter().any(doubled) && pair.iter().any(|note| marked(note.swara) == 1);
+    if notes.iter().any(doubled) && !notes.windows(2).any(climbs) {
+        notes.iter_mut().filter(|note| doubled(note)).for_each(|note| note.swara.after[DOT] = 0);
     }
 }
 
@@ -97,26 +116,29 @@ fn drop_full_stops(notes: &mut [Written]) {
     }
 }
 
+/// Whether a comma follows every note, those that nobody sings in mandra among them.
+fn is_list(notes: &[Written]) -> bool {
+    notes.len() >= 4
+        && notes.iter().enumerate().all(|(index, note)| note.swara.after[COMMA] > 0 || ends_line(notes, index))
+        && notes.iter().any(|note| note.swara.after[COMMA] == 1 && note.swara.degree < MA)
+}
+
 /// Whether the commas after notes are punctuation, and not mandra.
 fn commas_punctuate(plain: &Plain, notes: &[Written], literal: bool) -> Result<bool, ReadError> {
     let has_comma = |note: &Written| note.swara.after[COMMA] > 0;
-    if !notes.iter().any(has_comma) {
-        return Ok(false);
-    }
-    // Nobody lowers a note that is marked as taar, and nobody sings a whole list from the lowest Sa, Re or Ga.
+    // Nobody lowers a note that is marked as taar.
     let contradicts = |note: &Written| {
         let Swara { degree, before, after, octave, .. } = note.swara;
         let ticked = after[TICK] > 0 && degree != MA;
         has_comma(note) && (ticked || after[DOT] > 0 || octave.is_some() || before != [0; 3])
     };
-    let listed = notes.len() >= 4
-        && notes.iter().enumerate().all(|(index, note)| has_comma(note) || ends_line(notes, index))
-        && notes.iter().any(|note| note.swara.after[COMMA] == 1 && note.swara.degree < MA)
-        && !(literal && notes.last().is_some_and(has_comma));
-    if listed || notes.iter().any(contradicts) {
+    // Punctuation seldom ends a text.
+    let closes = notes.last().is_some_and(has_comma);
+    if (is_list(notes) && !closes) || notes.iter().any(contradicts) {
         return Ok(true);
     }
-    if literal || notes.iter().any(|note| note.swara.after[COMMA] > 1) {
+    let plausible = || notes.iter().all(|note| !has_comma(note) || note.swara.degree > MA);
+    if literal || (closes && plausible()) || notes.iter().any(|note| note.swara.after[COMMA] > 1) {
         return Ok(false);
     }
     let (mut smoothed, mut leaps, mut first_leap) = (0, 0, None);
@@ -130,11 +152,18 @@ fn commas_punctuate(plain: &Plain, notes: &[Written], literal: bool) -> Result<b
             first_leap = first_leap.or(Some(low));
         }
     }
-    let lowered_otherwise = notes
-        .iter()
-        .any(|note| note.swara.before != [0; 3] || note.swara.octave < Some(0) && note.swara.octave.is_some());
+    // A melody that marks taar and leaps anyway gives no evidence by its leaps.
+    let leaps_anyway = || {
+        notes.windows(2).any(|pair| {
+            let leap = (height(&pair[0]) - height(&pair[1])).abs();
+            !pair.iter().any(has_comma) && pair.iter().any(|note| height(note) >= 12) && leap >= LEAP && leap != 12
+        })
+    };
+    let lowered_otherwise =
+        || notes.iter().any(|note| note.swara.before != [0; 3] || note.swara.octave.unwrap_or(0) < 0);
     match first_leap {
-        Some(_) if lowered_otherwise || leaps >= 3 * smoothed => Ok(true),
+        Some(_) if leaps_anyway() => Ok(false),
+        Some(_) if lowered_otherwise() || leaps > 4 * smoothed => Ok(true),
         Some(note) if leaps > smoothed => Err(plain.error(
             note.span.clone(),
             "some commas look like mandra and others like punctuation: remove the punctuation, or set the dialect to \
@@ -182,26 +211,24 @@ pub(super) fn nearest(pitch: i32, from: i32) -> i32 {
 /// Moves each main note to the octave nearest the note before it, within a singer's range.
 pub(super) fn move_by_nearest(notes: &[Written], pitches: &mut [i32]) {
     let main = |range: std::ops::Range<usize>| range.filter(|&index| !notes[index].grace);
-    let centre = |pitches: &mut [i32], range: std::ops::Range<usize>, low: i32, high: i32| {
-        let (sum, count) = main(range.clone()).fold((0, 0), |(sum, count), index| (sum + pitches[index], count + 1));
-        let shift = 12 * (i32::from(sum < low * count) - i32::from(sum > high * count));
-        main(range).for_each(|index| pitches[index] += shift);
-    };
-    let (mut last, mut line) = (None, 0);
-    for index in main(0..notes.len()) {
-        // Lines that each rise would climb for ever, so one that has left the range is brought back whole.
-        if notes[index].boundary == Boundary::Phrase {
-            centre(pitches, line..index, -7, 17);
-            line = index;
-        }
-        if let Some(last) = last {
-            let pitch = nearest(pitches[index], pitches[last]);
+    let (mut start, mut last, mut total, mut counted) = (0, None, 0, 0);
+    for line in notes.chunk_by(|_, next| next.boundary < Boundary::Phrase) {
+        let line = start..start + line.len();
+        start = line.end;
+        let (mut sum, mut count) = (0, 0);
+        for index in main(line.clone()) {
+            let pitch = last.map_or(pitches[index], |last: usize| nearest(pitches[index], pitches[last]));
             pitches[index] = pitch + 12 * (i32::from(pitch < -24) - i32::from(pitch > 36));
+            (last, sum, count) = (Some(index), sum + pitches[index], count + 1);
         }
-        last = Some(index);
+        // Lines that each rise would climb for ever, so one that lies an octave from the rest is brought back whole.
+        let distance = if counted > 0 && count > 0 { sum / count - total / counted } else { 0 };
+        let shift = if distance.abs() >= 12 { -12 * distance.signum() } else { 0 };
+        main(line).for_each(|index| pitches[index] += shift);
+        (total, counted) = (total + sum + shift * count, counted + count);
     }
-    centre(pitches, line..notes.len(), -7, 17);
-    centre(pitches, 0..notes.len(), -4, 12);
+    let shift = 12 * (i32::from(total < -4 * counted) - i32::from(total > 12 * counted));
+    main(0..notes.len()).for_each(|index| pitches[index] += shift);
     for index in (1..notes.len()).rev().filter(|&index| notes[index - 1].grace) {
         pitches[index - 1] = nearest(pitches[index - 1], pitches[index]);
     }

@@ -82,6 +82,14 @@ impl Page {
         Line { number, span, tokens: first..self.tokens.len(), tally, verdict }
     }
 
+    /// Whether another script finds notes in a line where this one found a fault.
+    pub fn is_rivalled_by(&self, plain: &Plain, script: Script) -> bool {
+        let mut rival = Self { script, tokens: Vec::new(), lines: Vec::new() };
+        let mut faulty = self.lines.iter().filter(|line| line.tally.fault.is_some());
+        faulty
+            .any(|line| rival.line(&plain.bytes, line.number, line.span.clone(), false).verdict != Verdict::PassedOver)
+    }
+
     /// A writer spells each swara one way, so syllables that are spelled otherwise are lyrics.
     fn pass_over_other_spellings(&mut self) {
         let rows = |test: &dyn Fn(u8, Usage) -> bool| {
@@ -100,8 +108,9 @@ impl Page {
         let foreign = settled.fold(rare, |all, rows| all | rows) & !known;
         for line in self.lines.iter_mut().filter(|line| !line.tally.marked && line.tally.damaged == 0) {
             let tally = &line.tally;
-            let odd = (tally.spellings & foreign).count_ones() + tally.wordy;
-            if is_small(tally) || (odd >= 2 && 3 * odd >= tally.sound + tally.wordy) {
+            let spells_words = tally.notes > tally.sound && tally.spellings & foreign & rare != 0 && known & rare == 0;
+            let odd = (tally.spellings & foreign).count_ones() + tally.wordy + u32::from(spells_words);
+            if is_small(tally) || (odd >= 2 && 5 * odd >= 2 * (tally.sound + tally.wordy)) {
                 line.verdict = Verdict::PassedOver;
             }
         }
@@ -184,7 +193,9 @@ fn verdict(tally: &Tally, script: Script) -> Verdict {
         Script::Syllables | Script::Indic => tally.wordy > 0 && tally.degrees == 1 << DHA,
         Script::Western => tally.small && tally.notes > 0 && tally.degrees & !0b10_0100 == 0,
     };
-    if tally.fact || (spoken && !tally.marked) || tally.notes + tally.holds == 0 {
+    // `R. D. Burman`
+    let initials = script == Script::Letters && tally.wordy > 0 && (1..=3).contains(&notes) && tally.dotted >= notes;
+    if tally.fact || initials || (spoken && !tally.marked) || tally.notes + tally.holds == 0 {
         Verdict::PassedOver
     } else if tally.fault.is_none() {
         Verdict::Notes

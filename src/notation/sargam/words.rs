@@ -21,13 +21,12 @@ const QUALIFIERS: [(&str, i8); 3] = [
 ];
 
 fn is_among(list: &str, word: &[u8]) -> bool {
-    let Some(first) = word.first().map(u8::to_ascii_lowercase) else { return false };
-    // Each list has its Latin words first.
-    let mut known = list.split(' ').take_while(|known| !first.is_ascii() || known.is_ascii());
-    known.any(|known| match first {
-        ..128 => known.as_bytes().eq_ignore_ascii_case(word),
-        _ => !known.is_ascii() && known.chars().flat_map(fold).eq(word.iter().copied()),
-    })
+    let mut known = list.split(' ');
+    if !word.is_ascii() {
+        return known.any(|known| !known.is_ascii() && known.chars().flat_map(fold).eq(word.iter().copied()));
+    }
+    // The search of the whole list is quick, and nearly always fails.
+    str::from_utf8(&word.to_ascii_lowercase()).is_ok_and(|word| list.contains(word) && known.any(|known| known == word))
 }
 
 pub(super) fn is_fact(word: &[u8]) -> bool {

@@ -104,7 +104,7 @@ fn western_names_need_a_tonic() {
     check(&on(""), &[("C4 D4 E4", "error: tonic"), ("C D E F G", "error: unknown")]);
     check(&on("C4"), &[("C5 D5 E♭5", "S' R' g'"), ("C4 D4 H4 E4", "error: 1:7"), ("C4D4, E4-F4", "S R G m")]);
     check(&on("C"), &[("C5 D5 Eb5", "S R g"), ("My song\nC D E F\nG G D\nla la la", "western: S R G m P P R")]);
-    check(&on("G"), &[("F#3 G3 A3 B3 D4 G4", "N, S R G P S'"), ("G4 D4 G4", "S P, S"), ("S R G", "sargam: S R G")]);
+    check(&on("G"), &[("F#3 G3 A3 B3 D4 G4", "N, S R G P S'"), ("G4 D5 G4", "S P S"), ("S R G", "sargam: S R G")]);
     check(&on("unknown"), &[("d4 f#4 a4", "R M D"), ("C4 D44 E4", "error: not a note")]);
     let chant = Hints { tradition: Some(Tradition::Chant), ..Hints::default() };
     check(&chant, &[("D4 F4 Bb4 A#4", "western: D4 F4 Bb4 A#4"), ("d4 f4 g4", "D4 F4 G4"), ("D F G A", "D4 F4 G4 A4")]);
