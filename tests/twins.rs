@@ -6,7 +6,7 @@ use common::{folder, pakad};
 use serde_json::json;
 
 const PIECES: &str = r#"{"id": "first", "raga": "Bhupali", "notation": "S R G P D S' D P G R S"}
-{"id": "respaced", "raga": "Bhupali", "notation": "S - R G | P D S' - | D P G R S"}
+{"id": "respaced", "raga": "Bhoop", "notation": "S - R G | P D S' - | D P G R S"}
 {"id": "changed\u001b", "raga": "Deshkar", "notation": "S R G P D S' D P G G S"}
 {"id": "low", "notation": "N, R G M D N"}
 {"id": "high", "raga": "Yaman", "notation": "N R' G' M' D' N'"}

@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use super::input::Input;
 use super::{warn, write_json};
-use crate::Piece;
 use crate::escape::terminal;
 use crate::twins::{self, Rule};
+use crate::{Identifier, Piece, Tradition};
 
 /// Lists the pairs of pieces that are the same melody
 ///
@@ -61,6 +61,11 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
     Ok(code)
 }
 
+/// A piece's label, spelled so that two names of one raga are no conflict.
 fn label(piece: &Piece) -> Option<&str> {
-    piece.label.as_deref()
+    let name = piece.label.as_deref()?;
+    match piece.melody().tradition {
+        Tradition::Raga => Identifier::shipped().resolve(name).or(Some(name)),
+        Tradition::Chant => Some(name),
+    }
 }
