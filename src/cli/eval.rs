@@ -4,6 +4,8 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::Context;
+
 use super::input::HintArgs;
 use super::{load, write_json};
 use crate::pipeline;
@@ -23,12 +25,20 @@ pub(super) struct Args {
     /// Print the report as one JSON object
     #[arg(long)]
     json: bool,
+    /// Also write the report as one self-contained page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     #[command(flatten)]
     hints: HintArgs,
 }
 
 pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
     let report = pipeline::eval(load(args.corpus.as_deref())?, &args.private, &args.hints.hints())?;
+    // The page comes first, so that a closed pipe can't leave it unwritten.
+    if let Some(path) = &args.html {
+        pipeline::write_atomically(path, report.html().as_bytes(), |_| Ok(()))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
     if args.json { write_json(out, &report) } else { write!(out, "{report}") }?;
     Ok(ExitCode::SUCCESS)
 }
