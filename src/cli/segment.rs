@@ -1,8 +1,277 @@
 //! `pakad segment`.
 
-#[derive(clap::Args)]
-pub(super) struct Args {}
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
-pub(super) fn run(_: Args, _: &mut dyn std::io::Write) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("not built yet")
+use anyhow::{Context, bail, ensure};
+use clap::builder::RangedU64ValueParser;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::input::Input;
+use super::{warn, write_json};
+use crate::escape::terminal;
+use crate::pipeline::{progress, write_atomically};
+use crate::segment::{Fit, Options, Provenance, Segmentation, Segmenter};
+use crate::{Boundary, Identifier, LoadError, Melody, Note, Piece, Representation, Tradition, Visibility};
+
+/// The lattice takes about a kilobyte for each note.
+const LONGEST_PIECE: usize = 250_000;
+
+/// Divide melodies into the segments that recur in them
+///
+/// Trains a nested hierarchical Pitman-Yor model on the pieces, or loads one, and prints each piece's most probable
+/// segments. A summary follows: the characteristic segments, the perplexity per segment and the bits per note.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  pakad segment antiphons.csv --epochs 50
+  pakad segment corpus-src/public --per-class --summary
+  pakad segment train.csv --per-class --save modes.seg --summary
+  pakad segment test.csv --load modes.seg --json")]
+pub(super) struct Args {
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    training: Training,
+    /// Apply a saved model, and train none
+    #[arg(long, value_name = "FILE", conflicts_with = "Training")]
+    load: Option<PathBuf>,
+    /// How many characteristic segments to list for each class
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    top: usize,
+    /// Print only the summary
+    #[arg(long)]
+    summary: bool,
+    /// Print one JSON object per piece, or one for the summary with --summary
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+struct Training {
+    /// How many times to resample each piece
+    #[arg(long, value_name = "N", default_value_t = Options::default().epochs)]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=1_000_000))]
+    epochs: usize,
+    /// The same seed and pieces give the same result
+    #[arg(long, value_name = "S", default_value_t = Options::default().seed)]
+    seed: u64,
+    /// The most notes in a segment
+    #[arg(long, value_name = "N", default_value_t = Options::default().max_length)]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=Options::LONGEST as u64))]
+    max_length: usize,
+    /// Train one model for each raga or mode, and name each piece's most likely one
+    #[arg(long)]
+    per_class: bool,
+    /// What the model sees of the notes
+    #[arg(long, value_enum, default_value_t)]
+    representation: Representation,
+    /// Save the model. It gives its melodies away, so no piece may be private
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// The licence of pieces that name none, for the saved model to carry
+    #[arg(long, value_name = "TEXT")]
+    licence: Option<String>,
+    /// Whom to credit for pieces that name no source
+    #[arg(long, value_name = "TEXT")]
+    credit: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    id: &'a str,
+    segments: Vec<String>,
+    label: Option<&'a str>,
+    class: Option<&'a str>,
+    #[serde(flatten)]
+    fit: Option<Fit>,
+}
+
+#[derive(Serialize)]
+struct Summary<'a> {
+    pieces: usize,
+    /// Whether the figures are of the pieces that the model was trained on.
+    trained_on: bool,
+    #[serde(flatten)]
+    fit: Fit,
+    #[serde(flatten)]
+    provenance: &'a Provenance,
+    characteristic: Vec<Characteristic<'a>>,
+}
+
+#[derive(Serialize)]
+struct Characteristic<'a> {
+    class: Option<&'a str>,
+    segment: String,
+    count: u64,
+    elsewhere: u64,
+}
+
+pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
+    let loaded = args.load.as_deref().map(load).transpose()?;
+    let (pieces, code) = args.input.all()?;
+    let Some(first) = pieces.first() else { return Ok(code) };
+    let tradition = loaded.as_ref().map_or(first.melody().tradition, |(_, provenance)| provenance.tradition);
+    for piece in &pieces {
+        let (id, Melody { tradition: own, notes }) = (&piece.id, piece.melody());
+        let other = if loaded.is_some() { "the model" } else { &first.id };
+        ensure!(*own == tradition, "{id} is {own}, but {other} is {tradition}: a model has one tradition");
+        ensure!(notes.len() <= LONGEST_PIECE, "{id} has more than {LONGEST_PIECE} notes: divide it into pieces");
+    }
+    ensure!(code == ExitCode::SUCCESS || args.training.save.is_none(), "nothing was saved, as a piece was not read");
+    let (segmenter, provenance) = match loaded {
+        Some(loaded) => loaded,
+        None => args.training.run(&pieces, tradition)?,
+    };
+
+    let representation = provenance.representation;
+    let found: Vec<_> =
+        pieces.par_iter().map(|piece| segmenter.segment(&piece.melody().symbols(representation))).collect();
+    for (piece, found) in pieces.iter().zip(&found).filter(|_| !args.summary) {
+        let line = Line {
+            id: &piece.id,
+            segments: name_segments(piece.melody(), representation, found),
+            label: label(piece),
+            class: found.class.map(|class| &segmenter.classes()[class][..]),
+            fit: Fit::of([found]),
+        };
+        if args.json {
+            write_json(out, &line)?;
+        } else {
+            let class = line.class.map(|class| format!("  ({})", terminal(class))).unwrap_or_default();
+            writeln!(out, "{}{class}\n  {}\n", terminal(line.id), line.segments.join(" | "))?;
+        }
+    }
+    let summary = Summary {
+        pieces: pieces.len(),
+        trained_on: args.load.is_none(),
+        fit: Fit::of(&found).context("the pieces have no notes")?,
+        provenance: &provenance,
+        characteristic: characteristic(&segmenter, &provenance, args.top),
+    };
+    match (args.json, args.summary) {
+        (true, true) => write_json(out, &summary)?,
+        (true, false) => {}
+        (false, _) => summary.write(out)?,
+    }
+    Ok(code)
+}
+
+fn load(path: &Path) -> anyhow::Result<(Segmenter, Provenance)> {
+    let read = || anyhow::Ok(Segmenter::from_bytes(&fs::read(path)?)?);
+    read().with_context(|| format!("cannot load the segmenter model {}", path.display()))
+}
+
+/// A piece's raga or mode, in one spelling for each.
+fn label(piece: &Piece) -> Option<&str> {
+    let label = piece.label.as_deref()?;
+    Some(match piece.melody().tradition {
+        Tradition::Raga => Identifier::shipped().resolve(label).unwrap_or(label),
+        Tradition::Chant => label,
+    })
+}
+
+impl Training {
+    fn run(&self, pieces: &[Piece], tradition: Tradition) -> anyhow::Result<(Segmenter, Provenance)> {
+        if let Some(path) = &self.save {
+            if let Some(piece) = pieces.iter().find(|piece| piece.visibility == Visibility::Private) {
+                bail!(
+                    "{} is private, and a saved model gives its melodies away: leave out the piece or --save",
+                    piece.id
+                );
+            }
+            let is_other = |error: anyhow::Error| error.downcast_ref() == Some(&LoadError::WrongKind);
+            let in_the_way = path.is_dir() || path.is_file() && load(path).is_err_and(is_other);
+            ensure!(!in_the_way, "{} exists and is not a segmenter model: save under another name", path.display());
+        }
+        let used: Vec<_> = pieces.iter().filter(|piece| !self.per_class || piece.label.is_some()).collect();
+        ensure!(!used.is_empty(), "--per-class needs pieces with a raga or a mode, and none has one");
+        if used.len() < pieces.len() {
+            warn(format_args!("segmented but not trained on, having no label: {}", pieces.len() - used.len()));
+        }
+        let melodies: Vec<_> = used.iter().map(|piece| piece.melody().symbols(self.representation)).collect();
+        let labels = || used.iter().filter_map(|piece| label(piece)).map(str::to_owned).collect::<Vec<_>>();
+        let classes = self.per_class.then(labels);
+        let models = classes.as_ref().map_or(1, |classes| BTreeSet::from_iter(classes).len());
+        let bar = progress("training", Some(self.epochs as u64 * models as u64));
+        let options = Options { epochs: self.epochs, seed: self.seed, max_length: self.max_length };
+        let segmenter = Segmenter::train(&melodies, classes.as_deref(), &options, &|| {
+            bar.inc(1);
+            ControlFlow::Continue(())
+        })?;
+
+        let distinct = |field: fn(&Piece) -> Option<&str>, otherwise: &Option<String>| {
+            let otherwise = otherwise.as_deref().unwrap_or("not stated");
+            let values: BTreeSet<_> = used.iter().map(|piece| field(piece).unwrap_or(otherwise)).collect();
+            values.into_iter().map(str::to_owned).collect()
+        };
+        let provenance = Provenance {
+            tradition,
+            representation: self.representation,
+            licences: distinct(|piece| piece.licence.as_deref(), &self.licence),
+            credits: distinct(|piece| piece.source.as_deref(), &self.credit),
+        };
+        if let Some(path) = &self.save {
+            let verify = |bytes: &[u8]| Segmenter::from_bytes(bytes).map(drop).map_err(io::Error::other);
+            write_atomically(path, &segmenter.to_bytes(&provenance), verify)
+                .with_context(|| format!("cannot save {}", path.display()))?;
+        }
+        Ok((segmenter, provenance))
+    }
+}
+
+/// The names of each segment's notes. A collapsed run gets all its notes back.
+fn name_segments(melody: &Melody, representation: Representation, found: &Segmentation) -> Vec<String> {
+    let collapsed = representation == Representation::Collapsed;
+    let runs: Vec<_> =
+        melody.notes.chunk_by(|a, b| collapsed && (a.pitch, a.liquescent) == (b.pitch, b.liquescent)).collect();
+    found.split(&runs).map(|runs| Melody { tradition: melody.tradition, notes: runs.concat() }.names()).collect()
+}
+
+fn characteristic<'a>(segmenter: &'a Segmenter, provenance: &Provenance, top: usize) -> Vec<Characteristic<'a>> {
+    let name = |&symbol: &u8| match provenance.representation {
+        Representation::Intervals if symbol == 128 => "0".to_owned(),
+        Representation::Intervals => format!("{:+}", i16::from(symbol) - 128),
+        Representation::Pitches | Representation::Collapsed => {
+            let note = Note::new((symbol & 127) as i8 + Note::RANGE.start(), Boundary::None);
+            note.name(provenance.tradition) + if symbol > 127 { "~" } else { "" }
+        }
+    };
+    let by_class = segmenter.characteristic(top).into_iter().enumerate();
+    let all = by_class.flat_map(|(class, segments)| segments.into_iter().map(move |segment| (class, segment)));
+    all.map(|(class, segment)| Characteristic {
+        class: segmenter.classes().get(class).map(String::as_str),
+        segment: segment.symbols.iter().map(name).collect::<Vec<_>>().join(" "),
+        count: segment.count,
+        elsewhere: segment.elsewhere,
+    })
+    .collect()
+}
+
+impl Summary<'_> {
+    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        for segments in self.characteristic.chunk_by(|a, b| a.class == b.class) {
+            match segments[0].class {
+                Some(class) => writeln!(out, "Characteristic of {} (uses, uses elsewhere)", terminal(class))?,
+                None => writeln!(out, "Characteristic segments (uses)")?,
+            }
+            for Characteristic { class, segment, count, elsewhere } in segments {
+                let elsewhere = class.map(|_| format!(" {elsewhere:6}")).unwrap_or_default();
+                writeln!(out, "{count:6}{elsewhere}  {segment}")?;
+            }
+            writeln!(out)?;
+        }
+        let mut row = |name: &str, value: String| writeln!(out, "{name:<23} {}", terminal(&value));
+        let caution = if self.trained_on { " (trained on, so new pieces will fit less well)" } else { "" };
+        row("pieces", format!("{}{caution}", self.pieces))?;
+        row("notes per segment", format!("{:.2}", self.fit.mean_length))?;
+        row("perplexity per segment", format!("{:.2}", self.fit.perplexity))?;
+        row("bits per note", format!("{:.3}", self.fit.bits_per_note))?;
+        row("model's licences", self.provenance.licences.join("; "))?;
+        row("model's credits", self.provenance.credits.join("; "))
+    }
 }

@@ -21,6 +21,8 @@ mod model;
 mod pairs;
 mod restaurant;
 mod saved;
+#[cfg(test)]
+mod tests;
 mod tones;
 mod train;
 mod trie;

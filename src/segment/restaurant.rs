@@ -58,9 +58,15 @@ impl Default for Smoothing {
 }
 
 impl Smoothing {
+    /// So strong that a restaurant predicts as its shorter context does.
+    pub const BACKING_OFF: Self = Self { discount: 0.5, strength: 1e7 };
+
     /// The nearest values that keep every probability well away from zero.
     pub fn bounded(self) -> Self {
-        Self { discount: self.discount.clamp(1e-4, 1.0 - 1e-4), strength: self.strength.clamp(1e-4, 1e7) }
+        Self {
+            discount: self.discount.clamp(1e-4, 1.0 - 1e-4),
+            strength: self.strength.clamp(1e-4, Self::BACKING_OFF.strength),
+        }
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use rand::seq::SliceRandom;
 
 use super::lattice::Lattice;
 use super::model::{Cut, Model};
-use super::restaurant::Rng;
+use super::restaurant::{Rng, Smoothing};
 use super::{Options, TrainError};
 
 /// Trains one model with a lattice of width `W`, which must exceed the longest segment.
@@ -26,7 +26,13 @@ pub(super) fn train<const W: usize>(
     }
     model.resample(rng);
     let (mut lattice, mut cuts) = (Lattice::<W>::default(), Vec::new());
-    for _ in 0..options.epochs {
+    for epoch in 0..options.epochs {
+        // Pairs can memorise a motif piece by piece, and the sampler would then never join the pieces. So the first
+        // epoch ignores the segment before, and the motifs form first.
+        if epoch < 2 {
+            model.pair_smoothing = [Smoothing::BACKING_OFF, Smoothing::default()][epoch];
+            model.refresh(&model.trie.nodes());
+        }
         seated.shuffle(rng);
         for (melody, segments) in &mut seated {
             model.remove(segments, rng);
@@ -42,7 +48,7 @@ pub(super) fn train<const W: usize>(
     Ok(model)
 }
 
-/// Cuts after each note on the toss of a coin. Longer first segments linger for hundreds of epochs, and predict worse.
+/// Cuts after each note on the toss of a coin.
 pub(super) fn random_cuts(model: &Model, mut melody: &[u8], rng: &mut Rng) -> Vec<Cut> {
     let mut cuts = Vec::new();
     while !melody.is_empty() {
