@@ -58,6 +58,10 @@ fn damaged(cause: impl std::fmt::Display) -> ReadError {
 
 /// The parser stops quietly at the first fault, which would pass half a melody off as the whole.
 fn parse(bytes: &[u8]) -> Result<Smf<'_>, ReadError> {
+    // The parser overflows on a frame rate of -128, in any header that it meets.
+    if bytes.windows(13).any(|header| header.starts_with(MAGIC) && header[12] == 0x80) {
+        return Err(damaged("its frame rate is not a known one"));
+    }
     let file = Smf::parse(bytes).map_err(damaged)?;
     let promised = bytes.get(10..12).map_or(0, |count| usize::from(count[0]) << 8 | usize::from(count[1]));
     let is_whole = |track: &Vec<TrackEvent>| {

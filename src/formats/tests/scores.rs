@@ -136,6 +136,15 @@ fn a_midi_file_cut_short_is_refused() {
 }
 
 #[test]
+fn a_midi_header_without_a_usable_beat_is_refused() {
+    for (timing, cause) in [([0x80, 4], "frame rate"), ([0, 0], "no length")] {
+        let mut bytes = midi(&[TUNE]);
+        bytes[12..14].copy_from_slice(&timing);
+        refused("a.mid", bytes, cause);
+    }
+}
+
+#[test]
 fn musicxml_has_ties_rests_grace_notes_and_chords() {
     use Boundary::{Beat, Phrase, Vibhag};
     let tune = piece("a.xml", musicxml("", "C4 ^F4 Eb4 | ~Eb4 Eb4 r G3 +G4 | B#4"));
