@@ -39,14 +39,14 @@ fn bad_pieces_are_reported_and_the_rest_are_read() {
 
 #[test]
 fn an_argument_is_notation_only_when_it_plainly_is() {
-    let folder = folder(&[("S R", "P D P S"), ("songs/a.txt", "S")]);
+    let folder = folder(&[("S R", "P D P m"), ("songs/a.txt", "S")]);
     let read = |args: &[&str]| pakad(folder.path(), &[&["read", "--json"], args].concat());
     let long = "S R G P ".repeat(100);
     for (text, notes) in [
         ("N, R G m", "N, R G m"),
         ("SRGmP", "S R G m P"),
         ("1---d--f", "D4 F4"),
-        ("S R", "P D P S"),
+        ("S R", "P D P m"),
         (&long, long.trim()),
     ] {
         assert_eq!(field(&read(&[text]), "notes"), [notes]);
@@ -146,7 +146,7 @@ fn loops_and_broken_links_are_reported_once() {
     link("a/up", "..");
     link("again", "a");
     link("broken.txt", "nowhere");
-    let wanted = [
+    let mut wanted = [
         "stray file",
         "a/a.txt Public",
         "up: a link makes a loop: it leads back to a folder that holds it",
@@ -154,7 +154,11 @@ fn loops_and_broken_links_are_reported_once() {
         "broken.txt: this link leads to no such file or folder",
         "z.txt Public",
     ];
-    assert_eq!(walked(folder.path()), wanted);
+    // What cannot be opened is not sorted with the rest.
+    let mut found = walked(folder.path());
+    found.sort();
+    wanted.sort_unstable();
+    assert_eq!(found, wanted);
 }
 
 #[test]

@@ -20,10 +20,10 @@ fn a_bad_row_does_not_stop_the_rest() {
 
 #[test]
 fn json_arrays_give_each_object_its_own_id() {
-    let object = "{\"notation\":\"S P\"}";
-    assert_eq!(summary("a.json", format!("[\n  {object},\n  {object}\n]")), ["a.json:2 = S P", "a.json:3 = S P"]);
-    assert_eq!(summary("a.json", format!("[{object},{object}]")), ["a.json:1:2 = S P", "a.json:1:21 = S P"]);
-    assert_eq!(summary("a.json", "{\n\"notation\": \"S P\"\n}"), ["a.json:1 = S P"]);
+    let object = "{\"notation\":\"S R\"}";
+    assert_eq!(summary("a.json", format!("[\n  {object},\n  {object}\n]")), ["a.json:2 = S R", "a.json:3 = S R"]);
+    assert_eq!(summary("a.json", format!("[{object},{object}]")), ["a.json:1:2 = S R", "a.json:1:21 = S R"]);
+    assert_eq!(summary("a.json", "{\n\"notation\": \"S R\"\n}"), ["a.json:1 = S R"]);
     refused("a.json", format!("[{object},"), "bad JSON");
 }
 
