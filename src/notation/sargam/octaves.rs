@@ -97,7 +97,7 @@ fn drop_ellipses(notes: &mut [Written]) {
     }
 }
 
-/// Where dots stand only at the ends of lines, those that would make a wide leap are full stops.
+/// Where dots stand only at the ends of lines, and one would make a wide leap, they are full stops.
 fn drop_full_stops(notes: &mut [Written]) {
     let is_mark = |(index, note): (usize, &Written)| {
         note.swara.before[DOT] > 0 || (note.swara.after[DOT] > 0 && !ends_line(notes, index))
@@ -105,14 +105,12 @@ fn drop_full_stops(notes: &mut [Written]) {
     if notes.iter().enumerate().any(is_mark) {
         return;
     }
-    for index in 1..notes.len() {
-        let swara = notes[index].swara;
-        if swara.after[DOT] == 1 {
-            let leap = height(&notes[index]) - height(&notes[index - 1]);
-            if swara.after[TICK] + swara.after[COMMA].min(1) > 0 || (leap >= LEAP && leap != 12) {
-                notes[index].swara.after[DOT] = 0;
-            }
-        }
+    let is_stop = |pair: &[Written]| {
+        let (after, leap) = (pair[1].swara.after, height(&pair[1]) - height(&pair[0]));
+        after[DOT] == 1 && (after[TICK] > 0 || after[COMMA] > 0 || (leap >= LEAP && leap != 12))
+    };
+    if notes.windows(2).any(is_stop) {
+        notes.iter_mut().for_each(|note| note.swara.after[DOT] = 0);
     }
 }
 

@@ -32,6 +32,7 @@ fn punctuation_is_no_octave() {
         ("N,, S, R, G", "N, S R G"),
         ("Sa, Re, Ga, Ma, Pa.", "S R G m P"),
         ("S R G m P.", "S R G m P"),
+        ("G R S.\nR G S.", "G R S R G S"),
         ("S R G, R S, G m P, m G", "S R G R S G m P m G"),
         (",N R G, M D N S' ; S' N D P", "N, R G M D N S' S' N D P"),
         ("G m D N S', N, D P", "G m D N S' N D P"),
