@@ -139,6 +139,7 @@ impl<const W: usize> Lattice<W> {
 
     /// Finds each segment's probability without context, and its weights as a context.
     #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "each length indexes several arrays alike")]
     fn weigh(&mut self, model: &Model) {
         let singles = model.single_smoothing.mix(model.singles);
         for at in W - 1..self.used {
