@@ -7,8 +7,8 @@ use super::rows::Rows;
 use super::svm::{self, Svm};
 use super::tfidf::{self, Tfidf};
 
-/// The values of C that cross-validation chooses from. A tie goes to the earlier one.
-const COSTS: [f32; 4] = [1.0, 0.3, 3.0, 10.0];
+/// The values of C that cross-validation chooses from.
+const COSTS: [f32; 8] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0];
 const FOLDS: usize = 5;
 
 /// Melodies, in one of the two forms that a [`Classifier`] takes.
@@ -41,13 +41,16 @@ impl Examples<'_> {
             Self::Symbols(melodies) => {
                 let melody = &melodies[index];
                 let mut bag = Vec::with_capacity(melody.len() * (ngrams.end() + 1 - ngrams.start()));
-                for start in 0..melody.len() {
-                    let mut term = EMPTY;
-                    for (&symbol, length) in melody[start..].iter().zip(1..ngrams.end() + 1) {
-                        term = extend(term, symbol);
-                        if length >= *ngrams.start() {
-                            bag.push(term);
-                        }
+                // The n-gram at each start grows by one symbol a round.
+                let mut terms = vec![EMPTY; melody.len()];
+                for length in 1..=melody.len().min(*ngrams.end()) {
+                    terms.truncate(melody.len() + 1 - length);
+                    terms
+                        .iter_mut()
+                        .zip(&melody[length - 1..])
+                        .for_each(|(term, &symbol)| *term = extend(*term, symbol));
+                    if ngrams.contains(&length) {
+                        bag.extend_from_slice(&terms);
                     }
                 }
                 bag
@@ -78,7 +81,7 @@ pub struct Options {
     pub ngrams: RangeInclusive<usize>,
     /// Keeps only this many n-grams or segments, the most frequent in training; by default 5,000. `None` keeps all.
     pub most_terms: Option<usize>,
-    /// The SVM's cost of an error; by default 1. `None` chooses 0.3, 1, 3 or 10 by five-fold cross-validation.
+    /// The SVM's cost of an error; by default 1. `None` chooses a power of two from ¼ to 32 by five-fold cross-validation.
     pub c: Option<f32>,
 }
 
@@ -209,13 +212,20 @@ fn cross_validate(
     // Each class is dealt round the folds, so that all have their share of it.
     let mut dealt = labelled.to_vec();
     dealt.sort_by_key(|&(_, class)| class);
-    let mut right = [0; COSTS.len()];
-    for fold in 0..FOLDS {
-        let rest: Vec<_> = (0..dealt.len()).filter(|place| place % FOLDS != fold).map(|place| dealt[place]).collect();
-        for (right, c) in right.iter_mut().zip(COSTS) {
+    let mut right = Vec::new();
+    for c in COSTS {
+        let fold = |fold| {
+            let rest: Vec<_> =
+                (0..dealt.len()).filter(|place| place % FOLDS != fold).map(|place| dealt[place]).collect();
             let svm = train(&rest, c)?;
             let held_out = dealt.iter().skip(fold).step_by(FOLDS);
-            *right += held_out.filter(|&&(row, class)| highest(&svm.decide(rows.row(row))) == class).count();
+            Ok(held_out.filter(|&&(row, class)| highest(&svm.decide(rows.row(row))) == class).count())
+        };
+        right.push((0..FOLDS).map(fold).sum::<Result<usize, Error>>()?);
+        // Training slows as C grows, so the search ends after two values in a row that do worse than the best.
+        let best = right[highest(&right)];
+        if matches!(right[..], [.., a, b] if a < best && b < best) {
+            break;
         }
     }
     Ok(COSTS[highest(&right)])
@@ -267,8 +277,7 @@ mod tests {
         let (melodies, labels) = planted(0);
         for ngrams in [1..=1, 1..=7, 3..=4, 6..=12] {
             let windows = |melody: &Vec<u8>| {
-                let at = |start| ngrams.clone().filter_map(move |n| melody.get(start..start + n)).map(<[u8]>::to_vec);
-                (0..melody.len()).flat_map(at).collect()
+                ngrams.clone().flat_map(|length| melody.windows(length)).map(<[u8]>::to_vec).collect()
             };
             let segments: Vec<Vec<Vec<u8>>> = melodies.iter().map(windows).collect();
             let options = Options { ngrams, ..Options::default() };

@@ -24,6 +24,20 @@ impl Rows {
         self.starts.push(self.entries.len());
     }
 
+    /// Changes the columns in place. `change` rewrites a row's first entries, and says how many of them stay.
+    pub(super) fn rewrite(&mut self, width: usize, mut change: impl FnMut(&mut [Entry]) -> usize) {
+        let (mut start, mut filled) = (0, 0);
+        for end in &mut self.starts[1..] {
+            let kept = change(&mut self.entries[start..*end]);
+            self.entries.copy_within(start..start + kept, filled);
+            filled += kept;
+            start = std::mem::replace(end, filled);
+        }
+        self.entries.truncate(filled);
+        self.entries.shrink_to_fit();
+        self.width = width;
+    }
+
     pub(crate) fn width(&self) -> usize {
         self.width
     }
@@ -36,6 +50,7 @@ impl Rows {
         &self.entries[self.starts[index]..self.starts[index + 1]]
     }
 
+    #[cfg(test)]
     pub(crate) fn iter(&self) -> impl Iterator<Item = &[Entry]> {
         (0..self.len()).map(|index| self.row(index))
     }

@@ -36,94 +36,95 @@ impl Tfidf {
 
     /// Learns a vocabulary from bags, and gives their rows.
     pub(crate) fn fit(bags: impl IntoIterator<Item: AsRef<[u64]>>, options: Options) -> (Self, Rows) {
-        // Terms are numbered as they come, so that each occurrence is hashed only once.
-        let mut numbers = FxHashMap::default();
+        // Terms are numbered as they come, so that each occurrence is hashed only once. The rows hold those numbers
+        // and plain counts until the vocabulary is known.
+        let mut numbers: FxHashMap<u64, u32> = FxHashMap::default();
         let mut found: Vec<Found> = Vec::new();
-        let mut counter = Counter::default();
-        let mut counted: Vec<Vec<(u32, u32)>> = Vec::new();
+        let mut rows = Rows::new(usize::MAX);
+        let mut row = Vec::new();
         for bag in bags {
-            let mut number = |&term: &u64| {
-                *numbers.entry(term).or_insert_with(|| {
-                    found.push(Found { term, occurrences: 0, bags: 0 });
-                    found.len() as u32 - 1
-                })
-            };
-            let counts = counter.count(bag.as_ref().iter().map(&mut number));
-            for &(number, count) in counts {
-                found[number as usize].occurrences += count;
-                found[number as usize].bags += 1;
+            row.clear();
+            row.extend(bag.as_ref().iter().map(|&term| {
+                let next = numbers.len() as u32;
+                (*numbers.entry(term).or_insert(next), 0.0)
+            }));
+            found.resize(numbers.len(), Found::default());
+            // Here and below, entries are dropped without a branch, which the processor could not predict.
+            let mut distinct = 0;
+            for place in 0..row.len() {
+                row[distinct] = row[place];
+                let count = &mut found[row[place].0 as usize].in_this_bag;
+                distinct += usize::from(*count == 0);
+                *count += 1;
             }
-            counted.push(counts.to_vec());
+            for (number, count) in &mut row[..distinct] {
+                let found = &mut found[*number as usize];
+                *count = found.in_this_bag as f32;
+                found.occurrences += std::mem::take(&mut found.in_this_bag);
+                found.bags += 1;
+            }
+            rows.push(&row[..distinct]);
         }
-        drop(numbers);
 
         // The commonest terms come first, which keeps the weights that training uses most close together.
-        let frequent = found.iter().enumerate().filter(|(_, found)| found.bags >= options.fewest_bags);
+        let all = numbers.into_iter().map(|(term, number)| (term, number as usize));
+        let frequent = all.filter(|&(_, number)| found[number].bags >= options.fewest_bags);
         let mut kept: Vec<_> =
-            frequent.map(|(number, found)| (Reverse(found.occurrences), found.term, number)).collect();
+            frequent.map(|(term, number)| (Reverse(found[number].occurrences), term, number)).collect();
         if let Some(most) = options.most_terms.filter(|&most| most < kept.len()) {
             kept.select_nth_unstable(most);
             kept.truncate(most);
         }
         kept.sort_unstable();
-        let idf = |bags: u32| libm::log((counted.len() + 1) as f64 / f64::from(bags + 1)) as f32 + 1.0;
+        let idf = |bags: u32| libm::log((rows.len() + 1) as f64 / f64::from(bags + 1)) as f32 + 1.0;
         let (terms, idf) = kept.iter().map(|&(_, term, number)| (term, idf(found[number].bags))).unzip();
         let tfidf = Self::new(terms, idf, options.sublinear);
 
-        let mut columns = vec![None; found.len()];
-        kept.iter().zip(0u32..).for_each(|(&(_, _, number), column)| columns[number] = Some(column));
-        let mut rows = Rows::new(kept.len());
-        for counts in counted {
-            let known = counts.iter().filter_map(|&(number, count)| Some((columns[number as usize]?, count)));
-            rows.push(&tfidf.weigh(known));
-        }
+        let mut columns = vec![u32::MAX; found.len()];
+        kept.iter().zip(0..).for_each(|(&(_, _, number), column)| columns[number] = column);
+        rows.rewrite(kept.len(), |row| {
+            let mut known = 0;
+            for place in 0..row.len() {
+                row[known] = (columns[row[place].0 as usize], row[place].1);
+                known += usize::from(row[known].0 != u32::MAX);
+            }
+            tfidf.weigh(&mut row[..known]);
+            known
+        });
         (tfidf, rows)
     }
 
     /// The row of one bag. Unknown terms are left out.
     pub(crate) fn row(&self, bag: &[u64]) -> Vec<Entry> {
-        let known: Vec<u32> = bag.iter().filter_map(|term| self.columns.get(term).copied()).collect();
-        self.weigh(Counter::default().count(known.into_iter()).iter().copied())
-    }
-
-    fn weigh(&self, counts: impl Iterator<Item = (u32, u32)>) -> Vec<Entry> {
-        let frequency = |count| if self.sublinear && count > 1 { 1.0 + libm::logf(count as f32) } else { count as f32 };
-        let mut row = Vec::with_capacity(counts.size_hint().1.unwrap_or(0));
-        row.extend(counts.map(|(column, count)| (column, frequency(count) * self.idf[column as usize])));
-        let scale = row.iter().map(|(_, value)| value * value).sum::<f32>().sqrt().recip();
-        row.iter_mut().for_each(|(_, value)| *value *= scale);
+        let mut known = Vec::with_capacity(bag.len());
+        known.extend(bag.iter().filter_map(|term| self.columns.get(term).copied()));
+        known.sort_unstable();
+        let mut row = Vec::with_capacity(known.len());
+        row.extend(known.chunk_by(u32::eq).map(|run| (run[0], run.len() as f32)));
+        self.weigh(&mut row);
         row
     }
+
+    /// Turns counts into weights.
+    fn weigh(&self, row: &mut [Entry]) {
+        let mut squares = 0.0;
+        for (column, value) in &mut *row {
+            if self.sublinear && *value > 1.0 {
+                *value = 1.0 + libm::logf(*value);
+            }
+            *value *= self.idf[*column as usize];
+            squares += *value * *value;
+        }
+        let scale = squares.sqrt().recip();
+        row.iter_mut().for_each(|(_, value)| *value *= scale);
+    }
 }
 
+#[derive(Clone, Default)]
 struct Found {
-    term: u64,
     occurrences: u32,
     bags: u32,
-}
-
-/// Counts the numbers in one bag, in the order in which they first come.
-#[derive(Default)]
-struct Counter {
-    places: FxHashMap<u32, u32>,
-    counts: Vec<(u32, u32)>,
-}
-
-impl Counter {
-    fn count(&mut self, numbers: impl ExactSizeIterator<Item = u32>) -> &[(u32, u32)] {
-        self.places.clear();
-        self.places.reserve(numbers.len());
-        self.counts.clear();
-        self.counts.reserve(numbers.len());
-        for number in numbers {
-            let place = *self.places.entry(number).or_insert_with(|| {
-                self.counts.push((number, 0));
-                self.counts.len() as u32 - 1
-            });
-            self.counts[place as usize].1 += 1;
-        }
-        &self.counts
-    }
+    in_this_bag: u32,
 }
 
 #[cfg(test)]
@@ -168,7 +169,12 @@ mod tests {
                 Options { most_terms: Some(seed as usize), fewest_bags: seed as u32 % 9, sublinear: seed % 2 == 0 };
             let (tfidf, rows) = Tfidf::fit(&bags, options);
             let rebuilt = Tfidf::new(tfidf.terms, tfidf.idf, options.sublinear);
-            assert!(bags.iter().zip(rows.iter()).all(|(bag, row)| rebuilt.row(bag) == row));
+            for (bag, row) in bags.iter().zip(rows.iter()) {
+                let (again, mut row) = (rebuilt.row(bag), row.to_vec());
+                row.sort_by_key(|entry| entry.0);
+                assert_eq!(again.len(), row.len());
+                assert!(again.iter().zip(row).all(|(a, b)| a.0 == b.0 && (a.1 - b.1).abs() < 1e-6));
+            }
         }
     }
 }

@@ -10,7 +10,7 @@ use super::forest::Forest;
 use super::{Column, Score, Segments, Split, cut, kneser_ney, statistics};
 use crate::learn::{self, Classifier, Examples};
 use crate::segment::{self, Fit, Segmentation, Segmenter};
-use crate::{Boundary, Representation};
+use crate::{Boundary, Identifier, Representation, Tradition};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -33,6 +33,8 @@ pub(crate) enum Method {
     ClassesSvm,
     /// An SVM on all runs of one to seven notes
     Overlapping,
+    /// Pakad's own identifier, as build-corpus would train it
+    Pakad,
 }
 
 impl Method {
@@ -46,11 +48,12 @@ impl Method {
             Self::Classes => "NHPYLMClasses",
             Self::ClassesSvm => "NHPYLMClasses + SVM",
             Self::Overlapping => "Overlapping 1-7-grams",
+            Self::Pakad => "Pakad",
         }
     }
 
     pub(super) fn suits(self, column: Column) -> bool {
-        column.representation == Representation::Pitches || self != Self::Classical
+        column.representation == Representation::Pitches || !matches!(self, Self::Classical | Self::Pakad)
     }
 
     /// The segmenter that it needs.
@@ -139,6 +142,7 @@ impl<'a> Experiment<'a> {
                 let classes = segmented.found[known..].iter().filter_map(|found| found.class);
                 Ok(classes.map(|class| segmented.modes[class].clone()).collect())
             }
+            Method::Pakad => self.pakad(),
             Method::Overlapping => {
                 let all: Vec<_> = self.chants().map(|chant| self.symbols(chant)).collect();
                 self.svm(Examples::Symbols(&all[..known]), Examples::Symbols(&all[known..]))
@@ -169,6 +173,14 @@ impl<'a> Experiment<'a> {
         let example = |chant: &&Chant| (features(chant), chant.mode.as_bytes()[0] - b'1');
         let forest = Forest::grow(&self.split.known.iter().map(example).collect::<Vec<_>>(), self.seed.into());
         self.split.test.iter().map(|chant| (forest.predict(features(chant)) + 1).to_string()).collect()
+    }
+
+    fn pakad(&self) -> Result<Vec<String>> {
+        let known: Vec<_> = self.split.known.iter().map(|chant| (&chant.melody, &*chant.mode)).collect();
+        let identifier = Identifier::train(Tradition::Chant, &known);
+        let first =
+            |chant: &&Chant| Ok(identifier.rank(&chant.melody).first().context("no mode was ranked")?.label.to_owned());
+        self.split.test.iter().map(first).collect()
     }
 
     fn segment(&self, models: Models, advance: &(dyn Fn(usize) + Sync)) -> Result<Segmented> {
