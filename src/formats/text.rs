@@ -63,7 +63,7 @@ pub(super) fn read(name: &str, text: &str, dialect: Option<Dialect>, hints: &Hin
                     fields.set_header(field, value).map_err(|error| placed(text, line.start, error))?;
                     blank(line.clone());
                 }
-                None if UNUSED.contains(&&*plain(key)) => blank(line.clone()),
+                None if is_number(value) || UNUSED.contains(&&*plain(key)) => blank(line.clone()),
                 None => {}
             }
         }
@@ -72,6 +72,11 @@ pub(super) fn read(name: &str, text: &str, dialect: Option<Dialect>, hints: &Hin
         }
     }
     fields.piece(name, hints, |hints| notation::read(&body, hints))
+}
+
+/// A value such as that of `bpm: 80`, whose key alone would look like notes.
+fn is_number(value: &str) -> bool {
+    value.contains(|c: char| c.is_ascii_digit()) && value.chars().all(|c| c.is_ascii_digit() || " \t./".contains(c))
 }
 
 /// The bytes of each line that is not empty.

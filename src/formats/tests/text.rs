@@ -3,8 +3,7 @@ use crate::Caveat;
 
 #[test]
 fn headers_are_fields_and_sections_are_notes() {
-    let text =
-        "Title : Ājā\nRAAG: \"Durga\"\nvadi: D\nLicense: CC0\nsource: a: b\nSthayi: S R m P\n\nAntara: D P\nid: 7\n";
+    let text = "Title : Ājā\nRAAG: \"Durga\"\nvadi: D\nbpm: 80\nLicense: CC0\nsource: a: b\nSthayi: S R m P\n\nAntara: D P\nid: 7\n";
     let piece = read_text(text, &Hints::default()).unwrap();
     assert_eq!(piece.melody().names(), "S R m P D P");
     let fields = [&piece.title, &piece.label, &piece.licence, &piece.source].map(|field| field.as_deref().unwrap());
