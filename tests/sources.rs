@@ -41,7 +41,7 @@ fn bad_pieces_are_reported_and_the_rest_are_read() {
 fn an_argument_is_notation_only_when_it_plainly_is() {
     let folder = folder(&[("S R", "P D P m"), ("songs/a.txt", "S")]);
     let read = |args: &[&str]| pakad(folder.path(), &[&["read", "--json"], args].concat());
-    let long = "S R G P ".repeat(100);
+    let long = "S R G R ".repeat(100);
     for (text, notes) in [
         ("N, R G m", "N, R G m"),
         ("SRGmP", "S R G m P"),

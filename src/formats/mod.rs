@@ -25,7 +25,7 @@ use crate::Piece;
 use crate::notation::{Dialect, Hints, ReadError};
 
 /// The most bytes in one piece's text, in one row, or in a MIDI file. A file may have any number of rows.
-pub const MAX_PIECE_BYTES: usize = 4 << 20;
+pub const MAX_PIECE_BYTES: usize = crate::notation::MAX_TEXT;
 /// The most bytes in an XML file or a JSON array, which are read whole.
 pub const MAX_DOCUMENT_BYTES: usize = 32 << 20;
 
