@@ -114,7 +114,7 @@ mod tests {
     use super::super::Corpus;
     use super::super::profile::read_authors;
     use super::*;
-    use crate::notation::{Hints, read};
+    use crate::notation::{Dialect, Hints, read};
     use crate::{Melody, Tradition};
 
     #[test]
@@ -128,8 +128,8 @@ mod tests {
         let chant = |index: usize| Chant {
             id: format!("chant {index}"),
             incipit: String::new(),
-            cantus_id: if index % 7 == 0 { String::new() } else { (index * index % 61).to_string() },
-            siglum: if index % 4 == 0 { MANUSCRIPT } else { "other" }.to_owned(),
+            cantus_id: if index.is_multiple_of(7) { String::new() } else { (index * index % 61).to_string() },
+            siglum: if index.is_multiple_of(4) { MANUSCRIPT } else { "other" }.to_owned(),
             mode: "1".to_owned(),
             melody: Melody { tradition: Tradition::Chant, notes: Vec::new() },
         };
@@ -153,7 +153,7 @@ mod tests {
     fn the_manuscript_is_split_as_the_authors_split_it() {
         let Some(data) = crate::test_data().map(|data| data.join("chant")) else { return };
         let corpus = Corpus::read(&data).unwrap();
-        let hints = Hints { tradition: Some(Tradition::Chant), ..Hints::default() };
+        let hints = Hints { dialect: Some(Dialect::Volpiano), ..Hints::default() };
         let positions =
             |melody: &Melody| melody.notes.iter().map(|note| note.pitch - note.accidental).collect::<Vec<_>>();
         for genre in Genre::ALL {
