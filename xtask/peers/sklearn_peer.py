@@ -11,9 +11,9 @@ import sys
 import time
 from pathlib import Path
 
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import make_pipeline
-from sklearn.svm import LinearSVC
+from sklearn.feature_extraction.text import TfidfVectorizer  # type: ignore[import-not-found, import-untyped, unused-ignore]
+from sklearn.pipeline import make_pipeline  # type: ignore[import-not-found, import-untyped, unused-ignore]
+from sklearn.svm import LinearSVC  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
 
 def read(path: str) -> tuple[list[str], list[str]]:
