@@ -1,7 +1,11 @@
 //! The repository's defaults around the library's pipeline.
 
 mod defaults;
+mod dist;
 mod generate;
+mod page;
+mod web;
+mod workspace;
 
 use std::io;
 use std::process::ExitCode;
@@ -12,6 +16,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "cargo xtask")]
 enum Command {
+    Dist(dist::Args),
+    Page(page::Args),
     Generate(generate::Args),
 }
 
@@ -21,6 +27,8 @@ fn main() -> anyhow::Result<ExitCode> {
         return Ok(pakad::cli::main(defaults::fill(std::env::args_os().collect())));
     }
     match Command::parse() {
+        Command::Dist(args) => dist::run(&args, &mut io::stdout())?,
+        Command::Page(args) => page::run(&args, &mut io::stdout())?,
         Command::Generate(args) => generate::run(&args, &mut io::BufWriter::new(io::stdout()))?,
     }
     Ok(ExitCode::SUCCESS)

@@ -1,0 +1,84 @@
+//! Builds the npm package and the page.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+
+use crate::defaults::ARTIFACT;
+use crate::workspace::{VERSION, Workspace, copy, empty_folder, missing, run};
+
+const SOURCE: &str = "bindings/js";
+const TARGET: &str = "wasm32-unknown-unknown";
+const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
+
+/// The compiler for WebAssembly, which may be another than the usual one.
+fn rustc() -> OsString {
+    env::var_os("PAKAD_WASM_RUSTC").or_else(|| env::var_os("RUSTC")).unwrap_or_else(|| "rustc".into())
+}
+
+pub fn missing_tools() -> [Option<String>; 2] {
+    let library = Command::new(rustc()).args(["--print", "target-libdir", "--target", TARGET]).output();
+    let has_target = library.is_ok_and(|done| Path::new(String::from_utf8_lossy(&done.stdout).trim()).is_dir());
+    let remedy = format!("run `rustup target add {TARGET}`, or set PAKAD_WASM_RUSTC to a rustc that has it");
+    [
+        (!has_target).then(|| format!("the {TARGET} target of {} is missing: {remedy}", rustc().display())),
+        missing(NPM, "install Node.js 20.19 or later"),
+    ]
+}
+
+/// Builds the page, and returns its folder. The package is the `lib` folder in it.
+pub fn build(workspace: &Workspace) -> Result<PathBuf> {
+    let source = workspace.root.join(SOURCE);
+    let site = source.join("build");
+    let module = compile_module(workspace)?;
+    if !source.join("node_modules/typescript").exists() {
+        run(Command::new(NPM).args(["ci", "--include=dev", "--no-audit", "--no-fund"]).current_dir(&source))?;
+    }
+    empty_folder(&site)?;
+    run(Command::new(NPM).args(["run", "--silent", "compile"]).current_dir(&source))?;
+    copy(&module, &site.join("lib/pakad.wasm"))?;
+    copy(&workspace.root.join(ARTIFACT), &site.join("lib/ragas.pakad"))?;
+    copy(&source.join("page/index.html"), &site.join("index.html"))?;
+    for file in ["page/style.css", "page/icon.svg"] {
+        copy(&source.join(file), &site.join(file))?;
+    }
+    Ok(site)
+}
+
+fn compile_module(workspace: &Workspace) -> Result<PathBuf> {
+    let mut flags = vec!["-Cstrip=symbols".to_owned(), "-Ctarget-feature=+simd128".to_owned()];
+    // Panic messages name source files, which would put the builder's home folder in the module.
+    flags.extend(env::var("CARGO_HOME").map(|home| format!("--remap-path-prefix={home}=cargo")));
+    run(workspace
+        .cargo()
+        .args(["build", "--locked", "--package", "pakad-js", "--profile", "wasm", "--target", TARGET])
+        // The smallest code. It takes twice as long as with "s", which is still far less than a millisecond.
+        .env("CARGO_PROFILE_WASM_OPT_LEVEL", "z")
+        .env("RUSTC", rustc())
+        .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")))?;
+    Ok(workspace.target.join(TARGET).join("wasm/pakad_js.wasm"))
+}
+
+/// Packs a built package, with its manual and licences, into a tarball in `out`.
+pub fn pack(workspace: &Workspace, site: &Path, out: &Path) -> Result<()> {
+    let staging = tempfile::tempdir()?;
+    let package = staging.path();
+    copy(&site.join("lib"), &package.join("build/lib"))?;
+    copy(&workspace.root.join("docs/javascript.md"), &package.join("README.md"))?;
+    for entry in fs::read_dir(&workspace.root)? {
+        let name = entry?.file_name();
+        if name.as_encoded_bytes().starts_with(b"LICENSE") {
+            copy(&workspace.root.join(&name), &package.join(name))?;
+        }
+    }
+    let manifest = fs::read(workspace.root.join(SOURCE).join("package.json"))?;
+    let mut manifest: serde_json::Value = serde_json::from_slice(&manifest)?;
+    let fields = manifest.as_object_mut().context("package.json is no object")?;
+    fields.retain(|key, _| !["private", "scripts", "devDependencies"].contains(&key.as_str()));
+    fields.insert("version".into(), VERSION.into());
+    fs::write(package.join("package.json"), format!("{manifest:#}\n"))?;
+    run(Command::new(NPM).args(["pack", "--loglevel=warn", "--pack-destination"]).arg(out).current_dir(package))
+}
