@@ -105,6 +105,7 @@ fn write_artifact(root: &Path, bytes: &[u8], folder: &Path) -> Result<()> {
     fs::write(folder.join(format!("{name}.b3")), format!("{}  {name}\n", identifier.hash()))?;
     fs::write(folder.join("manifest.json"), serde_json::to_string_pretty(&identifier.manifest())? + "\n")?;
     fs::write(folder.join("eval.txt"), report.to_string())?;
+    fs::write(folder.join("eval.html"), report.html())?;
     fs::write(folder.join("eval.json"), serde_json::to_string_pretty(&report)? + "\n")?;
     Ok(())
 }

@@ -21,15 +21,19 @@ enum Command {
     Generate(generate::Args),
 }
 
-fn main() -> anyhow::Result<ExitCode> {
+fn main() -> ExitCode {
     let name = std::env::args_os().nth(1).unwrap_or_default();
     if !name.to_str().is_some_and(<Command as clap::Subcommand>::has_subcommand) {
-        return Ok(pakad::cli::main(defaults::fill(std::env::args_os().collect())));
+        return pakad::cli::main(defaults::fill(std::env::args_os().collect()));
     }
-    match Command::parse() {
-        Command::Dist(args) => dist::run(&args, &mut io::stdout())?,
-        Command::Page(args) => page::run(&args, &mut io::stdout())?,
-        Command::Generate(args) => generate::run(&args, &mut io::BufWriter::new(io::stdout()))?,
+    let outcome = match Command::parse() {
+        Command::Dist(args) => dist::run(&args, &mut io::stdout()),
+        Command::Page(args) => page::run(&args, &mut io::stdout()),
+        Command::Generate(args) => generate::run(&args, &mut io::BufWriter::new(io::stdout())).map_err(Into::into),
+    };
+    if let Err(error) = outcome {
+        eprintln!("error: {error:#}");
+        return ExitCode::FAILURE;
     }
-    Ok(ExitCode::SUCCESS)
+    ExitCode::SUCCESS
 }

@@ -51,7 +51,8 @@ pub fn build(workspace: &Workspace) -> Result<PathBuf> {
 fn compile_module(workspace: &Workspace) -> Result<PathBuf> {
     let mut flags = vec!["-Cstrip=symbols".to_owned(), "-Ctarget-feature=+simd128".to_owned()];
     // Panic messages name source files, which would put the builder's home folder in the module.
-    flags.extend(env::var("CARGO_HOME").map(|home| format!("--remap-path-prefix={home}=cargo")));
+    let home = env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")));
+    flags.extend(home.map(|home| format!("--remap-path-prefix={}=cargo", home.display())));
     run(workspace
         .cargo()
         .args(["build", "--locked", "--package", "pakad-js", "--profile", "wasm", "--target", TARGET])

@@ -78,17 +78,18 @@ export class Identifier {
 
   async #call<T>(request: Request, input: string | Uint8Array): Promise<Batch<T>> {
     const module = await (request.job === "read" ? this.#start() : this.#load());
-    if (!module.broken) return module.call(request, input);
-    this.#module = undefined;
-    this.#loaded = undefined;
-    return this.#call(request, input);
+    return module.call(request, input);
   }
 
   #start(): Promise<Module> {
+    const discard = () => {
+      this.#module = undefined;
+      this.#loaded = undefined;
+    };
     this.#module ??= bytesFrom(this.#wasm)
-      .then(Module.start)
+      .then((code) => Module.start(code, discard))
       .catch((cause) => {
-        this.#module = undefined;
+        discard();
         throw failedToLoad("the WebAssembly module", cause);
       });
     return this.#module;
@@ -101,8 +102,6 @@ export class Identifier {
         return module;
       })
       .catch((cause) => {
-        // A corpus that is too large breaks the instance, so the next try starts afresh.
-        this.#module = undefined;
         this.#loaded = undefined;
         throw cause instanceof LoadError ? cause : failedToLoad("the corpus", cause);
       });

@@ -25,16 +25,17 @@ const decoder = new TextDecoder();
 
 export class Module {
   readonly #exports: Exports;
-  /** Set when a call was cut short, as by running out of memory. The instance is then of no more use. */
-  broken = false;
+  readonly #discard: () => void;
 
-  private constructor(exports: Exports) {
+  private constructor(exports: Exports, discard: () => void) {
     this.#exports = exports;
+    this.#discard = discard;
   }
 
-  static async start(code: Uint8Array): Promise<Module> {
+  /** `discard` is called if a call is cut short, as by running out of memory. The instance is then of no more use. */
+  static async start(code: Uint8Array, discard: () => void): Promise<Module> {
     const { instance } = await WebAssembly.instantiate(code as Uint8Array<ArrayBuffer>);
-    return new Module(instance.exports as unknown as Exports);
+    return new Module(instance.exports as unknown as Exports, discard);
   }
 
   call<T>(request: Request, input: string | Uint8Array): Batch<T> {
@@ -61,13 +62,15 @@ export class Module {
       const address = resize(length) >>> 0;
       return new Uint8Array(memory.buffer, address, length);
     };
-    this.broken = true;
-    const bytes = buffer(request.length + input.length);
-    bytes.set(request);
-    bytes.set(input, request.length);
-    const reply = decoder.decode(buffer(respond(request.length) >>> 0));
-    this.broken = false;
-    return reply;
+    try {
+      const bytes = buffer(request.length + input.length);
+      bytes.set(request);
+      bytes.set(input, request.length);
+      return decoder.decode(buffer(respond(request.length) >>> 0));
+    } catch (error) {
+      this.#discard();
+      throw error;
+    }
   }
 }
 

@@ -17,7 +17,7 @@ import {
   readFile,
   suggest,
 } from "pakad";
-import { CASES, caseTexts, pakad, pakadJson, ROOT, scratch, YAMAN } from "./support.js";
+import { CASES, caseTexts, chantCorpus, pakadJson, ROOT, scratch, YAMAN } from "./support.js";
 
 const corpus = readFileSync(new URL(import.meta.resolve("pakad/ragas.pakad")));
 const wasm = readFileSync(new URL(import.meta.resolve("pakad/pakad.wasm")));
@@ -109,7 +109,7 @@ test("a bad row is thrown unless onError takes it, and skips are counted", async
 test("a MIDI file is read from a view into a larger buffer", async () => {
   const path = join(ROOT, "fuzz/seeds/midi/tune");
   const view = Buffer.concat([Buffer.from("junk"), readFileSync(path)]).subarray(4);
-  const { pieces } = await identifyFile(path, view, { tonic: "unknown" });
+  const { pieces } = await identifyFile("tune", view, { tonic: "unknown" });
   assert.deepEqual(pieces, pakadJson("identify", path, "--tonic", "unknown"));
 });
 
@@ -118,7 +118,7 @@ test("a file's encodings are read as the command line reads them", async () => {
   const text = `\ufefftitle: 🎵\r\nसा रे॒ ग म॑ प ध॒ नि सां`;
   for (const bytes of [Buffer.from(text), Buffer.from(text, "utf16le"), Buffer.from(text, "utf16le").swap16()]) {
     writeFileSync(path, bytes);
-    assert.deepEqual((await identifyFile(path, bytes)).pieces, pakadJson("identify", path));
+    assert.deepEqual((await identifyFile("piece.txt", bytes)).pieces, pakadJson("identify", path));
     await assert.rejects(readFile(path, bytes.subarray(0, -1)), /not UTF-8 text/);
   }
 });
@@ -179,9 +179,19 @@ test("a damaged corpus or module is a LoadError that says which", async () => {
   });
 });
 
+test("an instance that traps is replaced", async (t) => {
+  const respond = () => {
+    throw new WebAssembly.RuntimeError("unreachable");
+  };
+  const exports = { memory: new WebAssembly.Memory({ initial: 1 }), resize: () => 0, respond };
+  t.mock.method(WebAssembly, "instantiate", async () => ({ instance: { exports } }), { times: 1 });
+  const identifier = new Identifier();
+  await assert.rejects(identifier.read(YAMAN), WebAssembly.RuntimeError);
+  assert.deepEqual(await identifier.identify(YAMAN), await identify(YAMAN));
+});
+
 test("an app's own corpus may be a path, a URL, bytes or a function", async () => {
-  const path = join(scratch(), "chant.pakad");
-  pakad("build-corpus", "--public", CASES, "--tradition", "chant", "--out", path);
+  const path = chantCorpus(scratch());
   const chant = "1---f--g--h--g---f--e--d---4";
   const expected = pakadJson("identify", "--corpus", path, "--notes", chant);
   const bytes = new Uint8Array(readFileSync(path));

@@ -6,7 +6,7 @@ import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { build, createServer, preview } from "vite";
-import { CASES, launch, pakad, ROOT, scratch, YAMAN } from "./support.js";
+import { CASES, chantCorpus, launch, ROOT, scratch, YAMAN } from "./support.js";
 
 const project = scratch();
 const write = (/** @type {string} */ name, /** @type {string} */ text) => writeFileSync(join(project, name), text);
@@ -23,7 +23,7 @@ after(() => browser.close());
 
 test("the manual's examples pass the type checker and print what it says", () => {
   copyFileSync(CASES, join(project, "songs.jsonl"));
-  pakad("build-corpus", "--public", CASES, "--tradition", "chant", "--out", join(project, "chant.pakad"));
+  chantCorpus(project);
   const manual = readFileSync(join(ROOT, "docs/javascript.md"), "utf8");
   const examples = Array.from(manual.matchAll(/^```js\n(.*?)^```/gms), ([, code = ""], at) => ({
     name: `${at}.js`,

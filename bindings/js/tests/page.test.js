@@ -112,7 +112,7 @@ test("a chosen or dropped file is identified, and its text stays text", async (t
   await page.getByLabel(`${caseTexts().length} pieces`).selectOption({ label: "volpiano-on-d → Mode 1" });
   await page.locator(".verdict", { hasText: "Mode 1" }).waitFor();
 
-  const markup = "<i>x</i>&amp;";
+  const markup = "&amp;<i>x</i>";
   const rows = `title,raga,notation\n${markup},${markup},S R G P D P G R S\nbad,,S R2 G3 M1 P\n`;
   const dataTransfer = await page.evaluateHandle(
     ([name = "", content = ""]) => {

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -20,7 +20,7 @@ const jsonLines = (text) =>
     .map((line) => JSON.parse(line));
 
 /** Runs the command line, which `cargo build --release` makes. @param {string[]} words */
-export const pakad = (...words) => execFileSync(join(RELEASE, "pakad"), words, { encoding: "utf8", stdio: "pipe" });
+const pakad = (...words) => execFileSync(join(RELEASE, "pakad"), words, { encoding: "utf8", stdio: "pipe" });
 
 /** @param {string[]} words */
 export const pakadJson = (...words) => jsonLines(pakad(...words, "--json"));
@@ -36,6 +36,14 @@ export function scratch() {
   const folder = mkdtempSync(join(tmpdir(), "pakad-"));
   process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
   return folder;
+}
+
+/** Builds `chant.pakad` in a folder, and returns its path. @param {string} folder */
+export function chantCorpus(folder) {
+  const [source, path] = [join(folder, "chants.csv"), join(folder, "chant.pakad")];
+  writeFileSync(source, "mode,volpiano\n1,1---d--f--g--h--g--f--e--d---4\n8,1---g--h--k--k--j--h--g--g---4\n");
+  pakad("build-corpus", "--public", source, "--out", path);
+  return path;
 }
 
 /** Starts the Chromium that CHROMIUM names, or else the one on PATH. */
