@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display, Formatter};
 
-use super::report::{Band, Slice};
+use super::report::{Band, Confusion, Slice};
 use super::{Report, SHIPPED, Share};
 use crate::Tradition;
 use crate::escape::markup;
@@ -70,8 +70,8 @@ impl Page<'_> {
             "<dl class=facts>
 <dt>Artifact<dd>{tradition}, {labels} labels, {examples} examples
 <dt>BLAKE3<dd><code>{hash}</code>
-<dt>Left out<dd>{} pieces are in the artifact or have a twin there, and were scored without it
-<dt>Unknown<dd>{} have a label that the table does not know, and count as misses",
+<dt>Left out<dd>{} in the artifact or with a twin there, scored without it
+<dt>Unknown<dd>{} with a label that the table lacks, counted as misses",
             report.left_out, report.unknown_labels
         )?;
         for (reason, count) in &report.skipped.0 {
@@ -127,30 +127,31 @@ uneven if neither configuration were better.</p>
         let few = rows.len() <= FEW_LABELS;
         let (rows, never_missed): (Matrix, Matrix) =
             rows.into_iter().partition(|(label, row)| few || row.keys().any(|taken_for| taken_for != label));
-        let kind = if self.0.tradition == Tradition::Raga { "raga" } else { "mode" };
+        // A mode's bare number would be lost among the counts.
+        let prefix = if self.0.tradition == Tradition::Chant { "mode " } else { "" };
         writeln!(f, "<h2>Confusions</h2>")?;
         if !rows.is_empty() {
             writeln!(
                 f,
-                "<p>As shipped. A row is a labelled {kind}, and a column is the first candidate. The deeper a cell's
-colour, the larger its share of the row.</p>"
+                "<p>As shipped. A row is a label, with its count of pieces, and a column is the first candidate. Blue
+is right and orange is wrong: the deeper the colour, the larger the share of the row.</p>"
             )?;
-            matrix(f, &rows)?;
+            matrix(f, &rows, prefix)?;
         }
         if !never_missed.is_empty() {
             let entry = |(label, row): (&&str, &Counts)| format!("{}&nbsp;({})", markup(label), row[label]);
             let entries: Vec<String> = never_missed.iter().map(entry).collect();
-            writeln!(f, "<h3>Never missed, so without a row</h3>\n<p class=wide>{}</p>", entries.join(", "))?;
+            let title = format!("Labels that were never missed, and so have no row: {}", entries.len());
+            writeln!(f, "<details><summary><span>{title}</span></summary><p>{}</p></details>", entries.join(", "))?;
         }
         let wrong = self.0.confusions.iter().filter(|confusion| confusion.label != confusion.taken_for);
-        for (place, confusion) in wrong.take(COMMONEST_CONFUSIONS).enumerate() {
-            if place == 0 {
-                writeln!(f, "<h3>Commonest</h3>")?;
-            }
-            let (label, taken_for) = (markup(&confusion.label), markup(&confusion.taken_for));
-            writeln!(f, "<p class=confusion><b>{}</b> {label} taken for {taken_for}</p>", confusion.pieces)?;
+        let item = |Confusion { label, taken_for, pieces }: &Confusion| {
+            format!("<li>{prefix}{} taken for {prefix}{}: <b>{pieces}</b>\n", markup(label), markup(taken_for))
+        };
+        match wrong.take(COMMONEST_CONFUSIONS).map(item).collect::<String>().as_str() {
+            "" => Ok(()),
+            items => writeln!(f, "<h3>Commonest</h3>\n<ul>{items}</ul>"),
         }
-        Ok(())
     }
 
     fn calibration(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -192,20 +193,23 @@ diagonal, and the mean gap from it is <b>{:.3}</b>.</p>
 type Counts<'a> = BTreeMap<&'a str, usize>;
 type Matrix<'a> = BTreeMap<&'a str, Counts<'a>>;
 
-fn matrix(f: &mut Formatter<'_>, rows: &Matrix) -> fmt::Result {
+fn matrix(f: &mut Formatter<'_>, rows: &Matrix, prefix: &str) -> fmt::Result {
     // The rows' own labels come first, so that the right answers make a diagonal.
     let guessed: BTreeSet<&str> = rows.values().flat_map(Counts::keys).copied().collect();
     let columns: Vec<&str> =
         rows.keys().copied().chain(guessed.into_iter().filter(|label| !rows.contains_key(label))).collect();
     let size = if columns.len() <= FEW_LABELS { "few" } else { "many" };
     let slant = if columns.iter().any(|label| label.chars().count() > 2) { " upright" } else { "" };
+    if columns.len() > FEW_LABELS {
+        writeln!(f, "<p class=hint>Scroll sideways for more columns.</p>")?;
+    }
     write!(f, "<div class=scroll tabindex=0 role=region aria-label='Confusion matrix'>")?;
     write!(f, "<table class='matrix {size}{slant}'><thead><tr><td>")?;
     columns.iter().try_for_each(|label| write!(f, "<th scope=col><span>{}</span>", markup(label)))?;
     writeln!(f, "<tbody>")?;
     for (label, row) in rows {
         let (name, total) = (markup(label), row.values().sum::<usize>());
-        write!(f, "<tr><th scope=row>{name} <small>{total}</small>")?;
+        write!(f, "<tr><th scope=row>{prefix}{name} <small>({total})</small>")?;
         for column in &columns {
             let class = if column == label { "right" } else { "wrong" };
             match row.get(column) {
