@@ -1,0 +1,230 @@
+"""The classifier and the segmenter."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, SupportsIndex
+
+from . import _core
+from ._base import Array, Estimator, accuracy, array, labels_of, pieces_of, whole
+from ._core import Piece
+from ._errors import NotFittedError, PrivacyError
+from ._reading import Melodies, StrPath, batch
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+Representation = Literal["pitches", "intervals", "collapsed"]
+
+
+@dataclass(frozen=True)
+class Segmented:
+    """A melody as `Segmenter.transform` hands it to a Classifier."""
+
+    segments: list[bytes]
+    tradition: str
+    private: bool
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        if self.private:
+            raise PrivacyError("segments that come from a private piece cannot be pickled")
+        return super().__reduce_ex__(protocol)
+
+
+class Classifier(Estimator):
+    """TF-IDF over n-grams, then a linear SVM. After a Segmenter in a pipeline, it counts segments instead.
+
+    `max_features` keeps the commonest terms, or all if None. `C` is the SVM's cost of an error; None chooses it by
+    cross-validation, and `C_` tells which was chosen.
+    """
+
+    def __init__(
+        self,
+        *,
+        ngram_range: tuple[int, int] = (1, 7),
+        max_features: int | None = 5000,
+        C: float | None = 1.0,
+        representation: Representation = "pitches",
+    ) -> None:
+        self.ngram_range = ngram_range
+        self.max_features = max_features
+        self.C = C
+        self.representation = representation
+
+    def fit(self, X: Melodies | Iterable[Segmented], y: Iterable[Any]) -> Self:
+        """Learn each melody's label."""
+        labels = labels_of(y)
+        shortest, longest = (whole("ngram_range", length) for length in self.ngram_range)
+        most = None if self.max_features is None else whole("max_features", self.max_features)
+        melodies, tradition, private = _examples(X, None, self.representation)
+        training = (melodies, [str(label) for label in labels], (shortest, longest), most, self.C)
+        model = _core.Classifier(*training)
+        self._set_classes(labels, model.classes)
+        self._model, self._training, self._representation = model, training, self.representation
+        self.C_, self.tradition_, self.private_ = model.c, tradition, private
+        return self
+
+    def predict(self, X: Melodies | Iterable[Segmented]) -> Array:
+        """Return each melody's most likely label."""
+        return self._best(self._decide(X))
+
+    def decision_function(self, X: Melodies | Iterable[Segmented]) -> Array:
+        """Return a value for each melody and each of `classes_`. With two classes, there is only the second's."""
+        rows = self._in_order(self._decide(X))
+        return array([(second - first) / 2 for first, second in rows] if len(self.classes_) == 2 else rows)
+
+    def score(self, X: Melodies | Iterable[Segmented], y: Iterable[Any]) -> float:
+        """Return the accuracy."""
+        return accuracy(self.predict(X), y)
+
+    def _decide(self, X: Iterable[Any]) -> list[list[float]]:
+        self._check_fitted()
+        melodies, _, _ = _examples(X, self.tradition_, self._representation)
+        return self._model.decision_values(melodies) if melodies else []
+
+    # The core has no file format for a classifier, but the same examples always give the same one.
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_model"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if self.__sklearn_is_fitted__():
+            self._model = _core.Classifier(*self._training)
+
+
+def _examples(
+    X: Iterable[Any], tradition: str | None, representation: str
+) -> tuple[list[bytes] | list[list[bytes]], str, bool]:
+    """Return melodies as the core takes them, their tradition, and whether any is private."""
+    items = batch(X)
+    if items and all(isinstance(item, Segmented) for item in items):
+        tradition = tradition or items[0].tradition
+        if any(item.tradition != tradition for item in items):
+            raise ValueError(f"the model is of {tradition}, and some of the segments are not")
+        return [item.segments for item in items], tradition, any(item.private for item in items)
+    pieces = pieces_of(items, tradition)
+    return _core.symbols(pieces, representation), pieces[0].tradition if pieces else "", _any_private(pieces)
+
+
+def _any_private(pieces: list[Piece]) -> bool:
+    return any(piece.visibility == "private" for piece in pieces)
+
+
+class Segmenter(Estimator):
+    """A nested hierarchical Pitman-Yor model of the segments that recur in melodies.
+
+    Fitted with labels, it has one model for each and can `predict`; `per_class=False` ignores the labels.
+    `max_length` is the most notes in a segment. The same `random_state` and melodies give the same model.
+    """
+
+    def __init__(
+        self,
+        *,
+        epochs: int = 200,
+        max_length: int = 7,
+        per_class: bool = True,
+        representation: Representation = "pitches",
+        random_state: int = 0,
+    ) -> None:
+        self.epochs = epochs
+        self.max_length = max_length
+        self.per_class = per_class
+        self.representation = representation
+        self.random_state = random_state
+
+    def fit(self, X: Melodies, y: Iterable[Any] | None = None) -> Self:
+        """Learn the melodies' segments."""
+        epochs, seed, longest = (whole(name, getattr(self, name)) for name in ("epochs", "random_state", "max_length"))
+        labels = labels_of(y) if self.per_class and y is not None else None
+        pieces = pieces_of(X, None)
+        if not pieces:
+            raise ValueError("there are no melodies to train on")
+        licences = sorted({piece.licence or "not stated" for piece in pieces})
+        credits = sorted({piece.source or "not stated" for piece in pieces})
+        model = _core.Segmenter.train(
+            _core.symbols(pieces, self.representation),
+            None if labels is None else [str(label) for label in labels],
+            (epochs, seed, longest),
+            (pieces[0].tradition, self.representation, licences, credits),
+        )
+        return self._adopt(model, labels or [], _any_private(pieces))
+
+    def segment(self, X: Melodies) -> list[list[str]]:
+        """Return each melody's most probable segments, each as the names of its notes."""
+        pieces = self._pieces(X)
+        return self._model.named_segments(pieces)
+
+    def transform(self, X: Melodies) -> list[Segmented]:
+        """Return each melody's segments in the form that a Classifier takes."""
+        pieces = self._pieces(X)
+        return [
+            Segmented(segments, self.tradition_, self.private_ or piece.visibility == "private")
+            for piece, segments in zip(pieces, self._model.symbol_segments(pieces), strict=True)
+        ]
+
+    def fit_transform(self, X: Melodies, y: Iterable[Any] | None = None) -> list[Segmented]:
+        """Fit, and transform the same melodies."""
+        melodies = batch(X)
+        return self.fit(melodies, y).transform(melodies)
+
+    def predict(self, X: Melodies) -> Array:
+        """Return the label whose model finds each melody most likely."""
+        return self._best(self._log_likelihoods(X))
+
+    def predict_proba(self, X: Melodies) -> Array:
+        """Return the probability of each of `classes_`, all being equally likely beforehand. It is not calibrated."""
+        return array([_softmax(row) for row in self._in_order(self._log_likelihoods(X))])
+
+    def score(self, X: Melodies, y: Iterable[Any] | None = None) -> float:
+        """Return the accuracy or, without labels here or in `fit`, minus the bits per note."""
+        pieces = self._pieces(X)
+        if y is None or not self._model.classes:
+            return -self._model.bits_per_note(pieces)
+        return accuracy(self.predict(pieces), y)
+
+    def save(self, path: StrPath) -> None:
+        """Write the file that `Segmenter.load` and `pakad segment --load` read. Raises PrivacyError."""
+        self._check_fitted()
+        self._check_public()
+        self._model.save(path)
+
+    @classmethod
+    def load(cls, path: StrPath) -> Self:
+        """Read a saved model, whose labels are strings. The file does not record the parameters of its training."""
+        model = _core.Segmenter(Path(path).read_bytes())
+        loaded = cls(per_class=bool(model.classes), representation=model.representation)
+        return loaded._adopt(model, model.classes, private=False)
+
+    def _adopt(self, model: _core.Segmenter, labels: list[Any], private: bool) -> Self:
+        self._set_classes(labels, model.classes)
+        self._model, self.tradition_, self.private_ = model, model.tradition, private
+        return self
+
+    def _pieces(self, X: Melodies) -> list[Piece]:
+        self._check_fitted()
+        return pieces_of(X, self.tradition_)
+
+    def _log_likelihoods(self, X: Melodies) -> list[list[float]]:
+        pieces = self._pieces(X)
+        if not self._model.classes:
+            raise NotFittedError("this Segmenter was fitted without labels: `segment` gives its segments")
+        return self._model.log_likelihoods(pieces)
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import TransformerTags
+
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required, tags.transformer_tags = False, TransformerTags(preserves_dtype=[])
+        if not self.per_class:
+            tags.estimator_type = tags.classifier_tags = None
+        return tags
+
+
+def _softmax(logs: list[float]) -> list[float]:
+    highest = max(logs)
+    weights = [math.exp(log - highest) for log in logs]
+    total = sum(weights)
+    return [weight / total for weight in weights]

@@ -1,0 +1,177 @@
+//! The classifier and the segmenter, which see melodies as bytes. `_estimators.py` adds scikit-learn's conventions.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use pakad::learn::{self, Examples};
+use pakad::segment::{self, Fit, Provenance, Segmentation};
+use pakad::{Melody, Representation};
+use pyo3::prelude::*;
+use serde::Deserialize;
+use serde::de::IntoDeserializer;
+
+use crate::errors::{invalid, unloadable};
+use crate::piece::Piece;
+use crate::worker;
+
+fn representation(name: &str) -> PyResult<Representation> {
+    Representation::deserialize(name.into_deserializer())
+        .map_err(|error: serde::de::value::Error| invalid(format_args!("representation: {error}")))
+}
+
+/// Each piece's symbols.
+#[pyfunction]
+pub fn symbols(py: Python, pieces: Vec<Piece>, representation: &str) -> PyResult<Vec<Vec<u8>>> {
+    let representation = self::representation(representation)?;
+    Ok(py.detach(|| pieces.iter().map(|piece| piece.0.melody().symbols(representation)).collect()))
+}
+
+#[derive(FromPyObject)]
+enum Melodies {
+    Symbols(Vec<Vec<u8>>),
+    Segments(Vec<Vec<Vec<u8>>>),
+}
+
+impl Melodies {
+    fn examples(&self) -> Examples<'_> {
+        match self {
+            Self::Symbols(melodies) => Examples::Symbols(melodies),
+            Self::Segments(melodies) => Examples::Segments(melodies),
+        }
+    }
+}
+
+#[pyclass(frozen, module = "pakad._core")]
+pub struct Classifier(Arc<learn::Classifier>);
+
+#[pymethods]
+impl Classifier {
+    #[new]
+    fn fit(
+        py: Python,
+        melodies: Melodies,
+        labels: Vec<String>,
+        ngrams: (usize, usize),
+        most_terms: Option<usize>,
+        c: Option<f32>,
+    ) -> PyResult<Self> {
+        let options = learn::Options { ngrams: ngrams.0..=ngrams.1, most_terms, c };
+        worker::run(py, move |stop| {
+            let classifier = learn::Classifier::fit(melodies.examples(), &labels, &options, &|| stop.flow());
+            Ok(Self(classifier.map_err(invalid)?.into()))
+        })
+    }
+
+    #[getter]
+    fn classes(&self) -> Vec<String> {
+        self.0.classes().to_vec()
+    }
+
+    #[getter]
+    fn c(&self) -> f32 {
+        self.0.c()
+    }
+
+    fn decision_values(&self, py: Python, melodies: Melodies) -> PyResult<Vec<Vec<f32>>> {
+        let classifier = self.0.clone();
+        worker::run(py, move |_| classifier.decision_values(melodies.examples()).map_err(invalid))
+    }
+}
+
+#[pyclass(frozen, module = "pakad._core")]
+pub struct Segmenter {
+    model: Arc<segment::Segmenter>,
+    provenance: Provenance,
+}
+
+impl Segmenter {
+    /// Segments each piece, and keeps what `keep` makes of its melody, its symbols and its segmentation.
+    fn each<T: Send + 'static>(
+        &self,
+        py: Python,
+        pieces: Vec<Piece>,
+        keep: impl Fn(&Melody, &[u8], Segmentation) -> T + Send + Sync + 'static,
+    ) -> PyResult<Vec<T>> {
+        let (model, representation) = (self.model.clone(), self.provenance.representation);
+        worker::map(py, pieces, move |_, piece| {
+            let symbols = piece.0.melody().symbols(representation);
+            Ok(keep(piece.0.melody(), &symbols, model.segment(&symbols)))
+        })
+    }
+}
+
+#[pymethods]
+impl Segmenter {
+    #[staticmethod]
+    fn train(
+        py: Python,
+        melodies: Vec<Vec<u8>>,
+        classes: Option<Vec<String>>,
+        options: (usize, u64, usize),
+        provenance: (String, String, Vec<String>, Vec<String>),
+    ) -> PyResult<Self> {
+        let (epochs, seed, max_length) = options;
+        let (tradition, name, licences, credits) = provenance;
+        let (tradition, representation) = (tradition.parse().map_err(invalid)?, representation(&name)?);
+        let options = segment::Options { epochs, seed, max_length };
+        let model = worker::run(py, move |stop| {
+            segment::Segmenter::train(&melodies, classes.as_deref(), &options, &|| stop.flow()).map_err(invalid)
+        })?;
+        Ok(Self { model: model.into(), provenance: Provenance { tradition, representation, licences, credits } })
+    }
+
+    #[new]
+    fn from_bytes(py: Python, bytes: Vec<u8>) -> PyResult<Self> {
+        let (model, provenance) = worker::run(py, move |_| segment::Segmenter::from_bytes(&bytes).map_err(unloadable))?;
+        Ok(Self { model: model.into(), provenance })
+    }
+
+    fn __getnewargs__(&self, py: Python) -> (Vec<u8>,) {
+        (py.detach(|| self.model.to_bytes(&self.provenance)),)
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        let verify = |bytes: &[u8]| segment::Segmenter::from_bytes(bytes).map(drop).map_err(std::io::Error::other);
+        let write = || pakad::pipeline::write_atomically(&path, &self.model.to_bytes(&self.provenance), verify);
+        Ok(worker::finish(py, write)??)
+    }
+
+    #[getter]
+    fn classes(&self) -> Vec<String> {
+        self.model.classes().to_vec()
+    }
+
+    #[getter]
+    fn tradition(&self) -> String {
+        self.provenance.tradition.to_string()
+    }
+
+    #[getter]
+    fn representation(&self) -> String {
+        format!("{:?}", self.provenance.representation).to_lowercase()
+    }
+
+    fn log_likelihoods(&self, py: Python, pieces: Vec<Piece>) -> PyResult<Vec<Vec<f64>>> {
+        self.each(py, pieces, |_, _, found| found.log_likelihoods)
+    }
+
+    fn bits_per_note(&self, py: Python, pieces: Vec<Piece>) -> PyResult<f64> {
+        let fit = Fit::of(&self.each(py, pieces, |_, _, found| found)?);
+        fit.map(|fit| fit.bits_per_note).ok_or_else(|| invalid("there are no melodies to score"))
+    }
+
+    fn symbol_segments(&self, py: Python, pieces: Vec<Piece>) -> PyResult<Vec<Vec<Vec<u8>>>> {
+        self.each(py, pieces, |_, symbols, found| found.split(symbols).map(<[u8]>::to_vec).collect())
+    }
+
+    fn named_segments(&self, py: Python, pieces: Vec<Piece>) -> PyResult<Vec<Vec<String>>> {
+        let merges = self.provenance.representation == Representation::Collapsed;
+        self.each(py, pieces, move |melody, _, found| {
+            let mut names = melody.notes.iter().map(|note| note.name(melody.tradition));
+            let pitches = melody.symbols(Representation::Pitches);
+            let notes_of_symbols: Vec<usize> = pitches.chunk_by(|a, b| merges && a == b).map(<[u8]>::len).collect();
+            let name = |notes: &[usize]| names.by_ref().take(notes.iter().sum()).collect::<Vec<_>>().join(" ");
+            found.split(&notes_of_symbols).map(name).collect()
+        })
+    }
+}
