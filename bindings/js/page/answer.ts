@@ -14,6 +14,8 @@ const DIALECTS: Partial<Record<Dialect, string>> = {
   musicxml: "MusicXML",
 };
 
+const ON_A_STAFF: Dialect[] = ["western", "midi", "musicxml"];
+
 /** Each mode's name, final and reciting note. */
 const MODES = [
   ["Dorian", "D", "A"],
@@ -93,6 +95,7 @@ function reading(piece: Piece, answer: Answer, text?: string): Child[] {
   mark();
 
   const first = named(answer, answer.candidates[0].label);
+  const tonic = answer.candidates[0].tonic ?? null;
   const foreign = [...new Set(evidence.foreign.map((at) => notes[at]?.name ?? ""))];
   const key = (title: string, items: HTMLElement[]) =>
     items.length > 0 && element("p.key", element("span", title), items);
@@ -102,6 +105,11 @@ function reading(piece: Piece, answer: Answer, text?: string): Child[] {
     text !== undefined && written,
     element("h2", `${notes.length} ${notes.length === 1 ? "note" : "notes"}, read as ${DIALECTS[dialect] ?? dialect}`),
     asRead,
+    tonic &&
+      element(
+        "p.quiet",
+        `These names keep ${ON_A_STAFF.includes(dialect) ? "C" : "the written S"} as Sa. The phrases take ${tonic} as Sa.`,
+      ),
     notes.length > MOST_DRAWN && element("p.quiet", `The first ${MOST_DRAWN} are shown.`),
     passed.length > 0 &&
       element("p.quiet", `Not taken as notes: ${passed.length > 1 ? "lines" : "line"} ${passed.join(", ")}.`),

@@ -96,7 +96,10 @@ async function fileView(source: File, hints: ReadOptions): Promise<View> {
 }
 
 function errorView(error: unknown, text: string): View {
-  const message = error instanceof Error ? error.message : String(error);
+  const message = (error instanceof Error ? error.message : String(error)).replace(
+    /^(\d+):(\d+)/,
+    "line $1, column $2",
+  );
   const help: Child[] = [
     error instanceof ReadError && markedFault(text, error),
     error instanceof LoadError && button("Try again", () => update(false)),

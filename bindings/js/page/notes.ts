@@ -39,8 +39,11 @@ function draw(notes: Note[], evidence: Evidence, pen: Pen): Drawn {
   let mark: HTMLElement | undefined;
   const put = (child: Node | string) => (mark ? mark.append(child) : drawn.push(child));
   notes.slice(0, MOST_DRAWN).forEach((note, at) => {
-    put(pen.gap(note, at));
-    if (at === phrases[0]?.start) {
+    const gap = pen.gap(note, at);
+    // A phrase may run on past lyrics or a heading, which are no part of it.
+    if (gap.includes("\n")) mark = undefined;
+    put(gap);
+    if (!mark && phrases[0] && at >= phrases[0].start) {
       mark = element("mark.phrase");
       drawn.push(mark);
     }

@@ -60,7 +60,7 @@ test("the corpus is requested at the first identification, and only then", async
 
 test("the page shows the command line's candidates, evidence and raga facts", async (t) => {
   const { page, identify, texts } = await visit(t);
-  const text = "title: 🎵 राग\nS n, D, n, S m - g m D n D m P D g\nm g R S n, D, r S m D n S' n D m g R S";
+  const text = "title: 🎵 राग\nS n, D, n, S m - g m D n D m P D\nAntara:\ng m g R S n, D, r S m D n S' n D m g R S";
   await identify(text);
   const [{ candidates, evidence }] = pakadJson("identify", "--notes", text);
   const [{ notes }] = pakadJson("read", "--notes", text);
