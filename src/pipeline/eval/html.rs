@@ -201,7 +201,7 @@ fn matrix(f: &mut Formatter<'_>, rows: &Matrix, prefix: &str) -> fmt::Result {
     let size = if columns.len() <= FEW_LABELS { "few" } else { "many" };
     let slant = if columns.iter().any(|label| label.chars().count() > 2) { " upright" } else { "" };
     if columns.len() > FEW_LABELS {
-        writeln!(f, "<p class=hint>Scroll sideways for more columns.</p>")?;
+        writeln!(f, "<p><i>Where the matrix is cut off, scroll it sideways or down.</i></p>")?;
     }
     write!(f, "<div class=scroll tabindex=0 role=region aria-label='Confusion matrix'>")?;
     write!(f, "<table class='matrix {size}{slant}'><thead><tr><td>")?;
