@@ -9,6 +9,7 @@ use crate::corpus::{Base, Corpus, Example};
 use crate::envelope::{self, ARTIFACT, LoadError};
 use crate::score::Learned;
 use crate::theory::Theory;
+use crate::theory::modes::Profiles;
 use crate::tuning::Tuning;
 
 /// Whom an artifact's pieces come from, and under what terms.
@@ -37,6 +38,7 @@ struct Stored {
     /// Label, whether model-composed, and notes. Ids and titles are left out.
     examples: Vec<(usize, bool, Packed)>,
     learned: Option<Learned>,
+    profiles: Option<Profiles>,
 }
 
 /// The most ragas that a table may have. Scoring takes about 10 KB of memory for each.
@@ -47,7 +49,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<(Corpus, Vec<Credit>), LoadError> {
 }
 
 fn unpack(stored: Stored) -> Result<(Corpus, Vec<Credit>), String> {
-    let Stored { credits, tuning, palette, theory, examples, learned } = stored;
+    let Stored { credits, tuning, palette, theory, examples, learned, profiles } = stored;
     tuning.validate()?;
     let in_range = |note: &Note| Note::RANGE.contains(&note.pitch) && Note::RANGE.contains(&note.grace.unwrap_or(0));
     if !palette.iter().all(in_range) {
@@ -74,7 +76,7 @@ fn unpack(stored: Stored) -> Result<(Corpus, Vec<Credit>), String> {
     }
     let example = |(label, composed, notes)| Ok(Example { label, composed, notes: line(&notes)?.into() });
     let examples = examples.into_iter().map(example).collect::<Result<_, String>>()?;
-    Ok((Corpus { base: Base { theory: Arc::new(theory), tuning }, examples, learned }, credits))
+    Ok((Corpus { base: Base { theory: Arc::new(theory), tuning }, examples, learned, profiles }, credits))
 }
 
 #[cfg(feature = "pipeline")]
@@ -104,7 +106,7 @@ mod writer {
     }
 
     pub(crate) fn write(base: Base, examples: Vec<PublicExample>, credits: Vec<Credit>) -> Vec<u8> {
-        let Corpus { base, examples, learned } =
+        let Corpus { base, examples, learned, profiles } =
             Corpus::build(base, examples.into_iter().map(|public| public.0).collect());
         let mut counts: FxHashMap<Note, usize> = FxHashMap::default();
         let table = base.theory.ragas().iter().flat_map(|raga| raga.lines()).flatten();
@@ -117,6 +119,9 @@ mod writer {
         let pack = |notes: &[Note]| notes.iter().map(|note| places[note]).collect::<Packed>();
         let Ok(theory) = base.theory.convert(|line| Ok::<_, Infallible>(pack(line)));
         let examples = examples.iter().map(|example| (example.label, example.composed, pack(&example.notes))).collect();
-        envelope::seal(&ARTIFACT, &Stored { credits, tuning: base.tuning, palette, theory, examples, learned })
+        envelope::seal(
+            &ARTIFACT,
+            &Stored { credits, tuning: base.tuning, palette, theory, examples, learned, profiles },
+        )
     }
 }

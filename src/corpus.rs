@@ -7,7 +7,8 @@ use std::sync::Arc;
 use crate::Note;
 use crate::score::Learned;
 use crate::theory::Theory;
-use crate::tuning::{Knobs, Signal, Tuning};
+use crate::theory::modes::Profiles;
+use crate::tuning::{Knobs, Tuning};
 
 /// A labelled melody.
 #[derive(Clone, Debug, PartialEq)]
@@ -53,36 +54,48 @@ impl Base {
     }
 
     /// Whether a part of the corpus is trained, so that a piece can't cheaply be taken out of it.
+    #[cfg(feature = "pipeline")]
     pub(crate) fn trains(&self) -> bool {
-        self.knobs().blend.contains_key(&Signal::Learned)
+        self.knobs().blend.contains_key(&crate::tuning::Signal::Learned)
     }
 }
+
+/// With this many examples of each mode, a chant corpus stands without the built-in profiles.
+pub(crate) const ENOUGH_EXAMPLES: usize = 20;
 
 pub(crate) struct Corpus {
     pub(crate) base: Base,
     /// In order of label.
     pub(crate) examples: Vec<Example>,
     pub(crate) learned: Option<Learned>,
+    /// The modes' profiles in these examples, if there are enough.
+    pub(crate) profiles: Option<Profiles>,
 }
 
 impl Corpus {
-    /// The one builder, for artifacts and for the eval's configurations. It keeps the first `cap` examples of each label.
+    /// Theory alone.
+    pub(crate) fn without_examples(base: Base) -> Self {
+        Self { base, examples: Vec::new(), learned: None, profiles: None }
+    }
+
+    /// The one builder, for artifacts and for the eval's configurations. It keeps each label's first examples, up to the cap.
+    #[cfg(feature = "pipeline")]
     pub(crate) fn build(base: Base, mut examples: Vec<Example>) -> Self {
         examples.sort_by_key(|example| example.label);
         let by_label = examples.chunk_by(|a, b| a.label == b.label);
         let examples: Vec<Example> = by_label.flat_map(|same| same.iter().take(base.knobs().cap).cloned()).collect();
         let learned = (base.trains() && !examples.is_empty()).then(|| Learned::train(&examples, base.theory.len()));
-        Self { base, examples, learned }
+        let mut corpus = Self { base, examples, learned, profiles: None };
+        if *corpus.base.theory == Theory::Modes && (0..8).all(|mode| corpus.range(mode).len() >= ENOUGH_EXAMPLES) {
+            corpus.profiles =
+                Some(Profiles::of(corpus.examples.iter().map(|example| (&*example.notes, example.label))));
+        }
+        corpus
     }
 
     /// Where a label's examples are.
     pub(crate) fn range(&self, label: usize) -> std::ops::Range<usize> {
         let start = |label| self.examples.partition_point(|example| example.label < label);
         start(label)..start(label + 1)
-    }
-
-    /// Theory alone.
-    pub(crate) fn without_examples(base: Base) -> Self {
-        Self { base, examples: Vec::new(), learned: None }
     }
 }

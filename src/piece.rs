@@ -72,6 +72,11 @@ impl Piece {
         self.source.as_ref().is_some_and(|source| source.to_lowercase().replace(' ', "-").contains("model-composed"))
     }
 
+    /// Whether its Sa must be searched for. The modes' theory allows for transposition by itself.
+    pub(crate) fn seeks_tonic(&self) -> bool {
+        !self.tonic_known && self.melody().tradition == Tradition::Raga
+    }
+
     /// Its notes.
     pub fn melody(&self) -> &Melody {
         &self.reading.melody
@@ -82,6 +87,6 @@ impl Piece {
 impl From<Melody> for Piece {
     fn from(melody: Melody) -> Self {
         let dialect = if melody.tradition == Tradition::Raga { Dialect::Sargam } else { Dialect::Western };
-        Self::new("", Reading { melody, dialect, spans: Vec::new(), passed_over: Vec::new(), alternative: None })
+        Self::new("", Reading::new(melody, dialect))
     }
 }

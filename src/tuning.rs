@@ -13,6 +13,7 @@ use crate::theory::modes::FITS;
 pub(crate) struct Tuning {
     pub(crate) raga: Knobs,
     pub(crate) chant: Knobs,
+    pub(crate) tonic: Tonic,
     pub(crate) abstain: Abstain,
     pub(crate) prior: Prior,
     /// A weight for each of `FITS`.
@@ -55,6 +56,13 @@ pub(crate) enum Signal {
     Passages,
     /// The margin of a linear SVM trained on the examples.
     Learned,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Tonic {
+    /// How much the signals count where Sa has to be searched for.
+    pub(crate) trust: f32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -121,11 +129,16 @@ impl Tuning {
 
     /// Refuses values that would make scores meaningless.
     pub(crate) fn validate(&self) -> Result<(), String> {
-        let Self { raga, chant, abstain, prior, modes, heuristic: h, rerank } = self;
+        let Self { raga, chant, tonic, abstain, prior, modes, heuristic: h, rerank } = self;
         let shares =
             [raga.doubt, chant.doubt, abstain.tie, abstain.foreign, rerank.alpha, rerank.null, h.recall, h.rank];
         let weights = [h.note_set, h.vadi, h.variants, h.pakad, h.boundaries, h.movement, h.forbidden, h.samvadi];
-        let mut weights = weights.iter().chain(raga.blend.values()).chain(chant.blend.values()).chain(modes.values());
+        let mut weights = weights
+            .iter()
+            .chain([&tonic.trust])
+            .chain(raga.blend.values())
+            .chain(chant.blend.values())
+            .chain(modes.values());
         if !shares.iter().all(|share| (0.0..=1.0).contains(share)) {
             Err("doubt, tie, foreign, alpha, null, recall and rank must be from 0 to 1".into())
         } else if ![prior.known, prior.rare, rerank.tau, abstain.surprise].iter().all(|x| (1e-4..=1e3).contains(x)) {

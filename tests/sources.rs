@@ -183,3 +183,16 @@ fn all_the_real_files_are_read() {
     }
     assert_eq!(labels.into_values().collect::<Vec<_>>(), [42, 35, 39]);
 }
+
+#[test]
+fn a_cantus_export_counts_its_faulty_rows_and_carries_its_terms() {
+    let rows = "id,cantus_id,siglum,mode,volpiano\na,1,X,1,1---d--f--g---fe--d---4\nb,2,X,1,1---d--f=g---4\nc,3,X,*,\n";
+    let plain = rows.replace("cantus_id", "number");
+    let folder = common::folder(&[("c/chant.csv", rows), ("c/index.tsv", "a\tb\n1\t2\n"), ("plain.csv", &plain)]);
+    let report = common::pakad(folder.path(), &["build-corpus", "--public", "c", "--out", "a"]).ok();
+    for skip in ["1: Cantus row with faulty", "1: no melody", "1: .tsv file"] {
+        assert!(report.contains(skip), "{report}");
+    }
+    assert!(common::pakad(folder.path(), &["inspect", "a"]).ok().contains("CC-BY-NC-SA-4.0"));
+    assert_eq!(common::pakad(folder.path(), &["read", "plain.csv"]).code, 1);
+}

@@ -11,7 +11,7 @@ use crate::escape::terminal;
 use crate::twins::{self, Rule};
 use crate::{Identifier, Piece, Tradition};
 
-/// Lists the pairs of pieces that are the same melody
+/// List the pairs of pieces that are the same melody
 ///
 /// Each pair has the first rule that holds. hash: the same pitches. fingerprint: the same shares of notes, pairs and
 /// triples, in any octave. edit: at most one note in ten is added, dropped or changed. Twins with different labels

@@ -86,6 +86,7 @@ pub(super) struct Fields<'a> {
     pub private: bool,
     /// The dialect that the format itself implies.
     pub dialect: Option<Dialect>,
+    cantus: bool,
 }
 
 impl<'a> Fields<'a> {
@@ -120,6 +121,13 @@ impl<'a> Fields<'a> {
             return visibility::header_is_private(value).map(|private| self.private |= private);
         }
         self.set(field, value.trim_end().trim_end_matches(';'))
+    }
+
+    /// A Cantus export comes under the database's terms, though no column says so.
+    pub fn take_as_cantus(&mut self) {
+        self.cantus = true;
+        self.values[Field::Licence as usize].get_or_insert("CC-BY-NC-SA-4.0");
+        self.values[Field::Source as usize].get_or_insert("Cantus Database (Lacoste, Bailey, Steiner)");
     }
 
     fn get(&self, field: Field) -> Option<&'a str> {
@@ -212,6 +220,8 @@ impl<'a> Fields<'a> {
         match self.piece(format_args!("{name}:{line}"), given, |hints| notation::read(melody, hints)) {
             Ok(piece) => Entry::Piece(piece),
             Err(error) if field == Field::Volpiano && is_no_notes(&error) => Entry::Skipped(Skip::NoNotes),
+            // Half a million rows by many hands have slips that are not the user's to mend.
+            Err(_) if self.cantus => Entry::Skipped(Skip::BadCantusRow),
             Err(error) => {
                 let place = offset(melody, &error).and_then(|at| place(field, at));
                 Entry::Bad(ReadError { column: place.map(|at| at.1), ..error }.on_line(place.map_or(line, |at| at.0)))

@@ -21,6 +21,9 @@ use std::ops::ControlFlow;
 #[cfg(feature = "cli")]
 pub(crate) use fields::is_no_notes;
 
+#[cfg(feature = "pipeline")]
+pub(crate) use table::NO_HEADER;
+
 use crate::Piece;
 use crate::notation::{Dialect, Hints, ReadError};
 
@@ -53,6 +56,10 @@ pub enum Skip {
     NoMelody,
     /// A row whose Volpiano has only clefs, bars or gaps.
     NoNotes,
+    /// A row of a Cantus export whose Volpiano cannot be read.
+    BadCantusRow,
+    /// A `.tsv` file in a folder that has no column of melodies.
+    OtherTable,
     /// A title or a remark above a table's header.
     AboveHeader,
     /// A hidden file, a README or the like.
@@ -68,6 +75,8 @@ impl fmt::Display for Skip {
         f.pad(match self {
             Self::NoMelody => "no melody",
             Self::NoNotes => "Volpiano without notes",
+            Self::BadCantusRow => "Cantus row with faulty Volpiano",
+            Self::OtherTable => ".tsv file with no notation or volpiano column",
             Self::AboveHeader => "line above the header",
             Self::StrayFile => "stray file",
             Self::UnknownExtension => "file with no known extension",

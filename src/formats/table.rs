@@ -5,10 +5,11 @@ use std::ops::ControlFlow;
 
 use csv::StringRecord;
 
-use super::fields::{Field, Fields, advance, unquoted};
+use super::fields::{Field, Fields, advance, plain, unquoted};
 use super::{Entry, MAX_PIECE_BYTES, Sink, Skip, stream, visibility};
 use crate::notation::{Hints, ReadError};
 
+pub(crate) const NO_HEADER: &str = "no header row has a column named notation or volpiano";
 /// The most lines that may stand above the header.
 const MAX_PREAMBLE: usize = 100;
 /// A row put after the file's last. If it turns up inside a cell, a quote was left open.
@@ -61,7 +62,7 @@ pub(super) fn read(
 ) -> Result<ControlFlow<()>, ReadError> {
     let header = Header::find(start).ok_or_else(|| {
         let first = start.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
-        ReadError::new("no header row has a column named notation or volpiano").with_text(first)
+        ReadError::new(NO_HEADER).with_text(first)
     })?;
     let preamble = &start[..start.split_inclusive('\n').take(header.above).map(str::len).sum()];
     let private = visibility::says_private(preamble)?;
@@ -75,7 +76,9 @@ pub(super) fn read(
     let (mut names, mut cells) = (StringRecord::new(), StringRecord::new());
     rows.next(&mut names)?;
     let columns = names.iter().enumerate().filter_map(|(index, name)| Some((index, Field::named(name)?))).collect();
-    let table = Table { name, hints, names, columns, private };
+    let cantus =
+        ["cantusid", "siglum", "volpiano"].iter().all(|column| names.iter().any(|name| plain(name) == *column));
+    let table = Table { name, hints, names, columns, private, cantus };
     while let Some((line, raw)) = rows.next(&mut cells)? {
         if !table.is_filler(&cells) && each(table.entry(&cells, line, raw)).is_break() {
             return Ok(ControlFlow::Break(()));
@@ -91,6 +94,8 @@ struct Table<'a> {
     columns: Vec<(usize, Field)>,
     /// Whether a line above the header made every row private.
     private: bool,
+    /// Whether it has CantusCorpus's columns.
+    cantus: bool,
 }
 
 impl Table<'_> {
@@ -130,6 +135,9 @@ impl Table<'_> {
         for &(column, field) in &self.columns {
             let cell = &cells[column];
             fields.set(field, melody(cell).filter(|_| field.is_melody()).map_or(cell, |(_, inner)| inner))?;
+        }
+        if self.cantus {
+            fields.take_as_cantus();
         }
         Ok(fields)
     }

@@ -81,12 +81,7 @@ fn is_number(value: &str) -> bool {
 
 /// The bytes of each line that is not empty.
 fn lines(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let mut next = 0;
-    text.as_bytes().split(|byte| matches!(byte, b'\n' | b'\r')).filter_map(move |line| {
-        let start = next;
-        next += line.len() + 1;
-        (!line.is_empty()).then(|| start..start + line.len())
-    })
+    notation::lines(text.as_bytes()).filter(|line| !line.is_empty())
 }
 
 /// The key and value of a line that could be a header. One that is commented out is not.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::contents::sargam;
-use super::{Identification, Identifier, hypotheses};
+use super::{Abstention, Identification, Identifier, hypotheses};
 use crate::score::grammar::{Heard, classes_of, damp};
 use crate::theory::modes::{FINALS, MODE_NAMES};
 use crate::theory::{Raga, Swaras};
@@ -78,6 +78,9 @@ impl Identifier {
         };
         let foreign = identifier.scorer.grammar().foreign(first.index);
         let contrast = match answer.candidates.get(1).filter(|second| second.index < theory.len()) {
+            _ if matches!(answer.abstained, Some(Abstention::BareScale(_))) => {
+                vec!["only movement can tell ragas with the same notes apart, and a scale shows none".to_owned()]
+            }
             Some(second) if second.tonic != first.tonic => {
                 let [a, b] =
                     [first, second].map(|c| format!("{} takes {} as Sa", c.label, c.tonic.unwrap_or_default()));
@@ -208,10 +211,10 @@ impl Contrast<'_> {
         moves.retain(|&(a_move, _)| lead(a_move) > 0.7 && classes_of(a_move).filter(|&c| !foreign.has(c)).count() == 3);
         moves.sort_by(|a, b| (lead(b.0) * damp(b.1)).total_cmp(&(lead(a.0) * damp(a.1))));
         let sentence = |&(a_move, count): &(usize, usize)| {
-            let notes = classes_of(a_move).map(|class| self.class(class)).collect::<Vec<_>>().join(" ");
+            let names: Vec<String> = classes_of(a_move).map(|class| self.class(class)).collect();
             let (odds, a, b) = ((libm::expf(lead(a_move)) + 0.5) as u32, self.name(0), self.name(1));
             let times = if count == 1 { "once".to_owned() } else { format!("{count} times") };
-            format!("the move {notes} ({times}) is {odds} times as likely in {a} as in {b}")
+            format!("{} after {} ({times}) is {odds} times as likely in {a} as in {b}", names[2], names[..2].join(" "))
         };
         moves.iter().take(2).map(sentence).collect()
     }

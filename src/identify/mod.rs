@@ -162,8 +162,9 @@ impl Identifier {
         let (theory, scorer) = (self.theory(), &self.scorer);
         let labels = theory.len();
         let hypotheses = hypotheses(piece);
+        let trust = if piece.seeks_tonic() { scorer.corpus.base.tuning.tonic.trust } else { 1.0 };
         let scores = |notes: &[Note]| {
-            doubt::bare_scale_scores(scorer, method, notes).unwrap_or_else(|| scorer.scores(method, notes))
+            doubt::bare_scale_scores(scorer, method, notes).unwrap_or_else(|| scorer.scores(method, notes, trust))
         };
         // One probability for each label under each hypothesis, all summing to one.
         let mut joint: Vec<f32> = hypotheses.iter().flat_map(|hypothesis| scores(&hypothesis.notes)).collect();

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::notation::{Dialect, Reading};
-use crate::{Note, Piece, Tradition};
+use crate::{Note, Piece};
 
 const SARGAM: [&str; 12] = ["S", "r", "R", "g", "G", "m", "M", "P", "d", "D", "n", "N"];
 const WESTERN: [&str; 12] = ["C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B"];
@@ -20,8 +20,7 @@ pub(crate) struct Hypothesis<'a> {
 
 pub(crate) fn hypotheses(piece: &Piece) -> Vec<Hypothesis<'_>> {
     let readings = [&piece.reading].into_iter().chain(piece.reading.alternative.as_deref());
-    // The modes' theory already allows for transposition.
-    if piece.tonic_known || piece.melody().tradition == Tradition::Chant {
+    if !piece.seeks_tonic() {
         readings
             .map(|r| Hypothesis { dialect: r.dialect, tonic: None, notes: Cow::Borrowed(&r.melody.notes) })
             .collect()

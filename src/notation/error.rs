@@ -68,7 +68,7 @@ impl ReadError {
 }
 
 /// The bytes of each line. A line ends with LF, CRLF or CR alone.
-pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+pub(crate) fn lines(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let mut next = 0;
     std::iter::from_fn(move || {
         let (start, rest) = (next, text.get(next..)?);

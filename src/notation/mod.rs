@@ -13,6 +13,7 @@ mod volpiano;
 use std::ops::Range;
 
 pub use error::ReadError;
+pub(crate) use error::lines;
 pub use hints::{Dialect, FlatScope, Hints, Tonic};
 pub(crate) use mode::mode_field;
 pub(crate) use staff::from_staff;

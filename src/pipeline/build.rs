@@ -128,9 +128,7 @@ impl Build {
                         unknown.entry(label.clone()).or_insert_with(suggest);
                     }
                 }
-                Ok(Some(_)) if !piece.tonic_known && theory.tradition() == Tradition::Raga => {
-                    skips.count("an unknown tonic")
-                }
+                Ok(Some(_)) if piece.seeks_tonic() => skips.count("an unknown tonic"),
                 Ok(Some(label)) => match PublicExample::new(piece, label) {
                     Some(example) => public.push((piece, example)),
                     None => private.push((piece, label)),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::sources::{Origin, walk};
 use super::{Error, progress};
 use crate::formats::Entry;
-use crate::notation::Hints;
+use crate::notation::{Hints, Reading};
 use crate::theory::names::Names;
 use crate::{Caveat, Piece, Tradition, Visibility};
 
@@ -46,12 +46,13 @@ pub(super) fn gather(public: &[PathBuf], private: &[PathBuf], hints: &Hints) -> 
             match entry {
                 Entry::Bad(error) => problems.push(error.to_string()),
                 Entry::Skipped(reason) => gathered.skips.count(reason),
-                Entry::Piece(piece) if piece.reading.alternative.is_some() => problems.push(format!(
-                    "{}: {}: M is the only Ma, so it may be tivra or shuddha: give the piece `dialect: sargam` or \
-                     `dialect: sargam-m`, or the source --dialect",
-                    origin.file.display(),
-                    piece.id
-                )),
+                Entry::Piece(Piece { id, reading: Reading { dialect, alternative: Some(other), .. }, .. }) => {
+                    let (file, other) = (origin.file.display(), other.dialect);
+                    problems.push(format!(
+                        "{file}: the spelling of {id} allows two readings: give it `dialect: {dialect}` or \
+                         `dialect: {other}`, or give the source --dialect"
+                    ));
+                }
                 Entry::Piece(mut piece) => {
                     if is_private || private_roots.iter().any(|root| origin.real.starts_with(root)) {
                         piece.visibility = Visibility::Private;

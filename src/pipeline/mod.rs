@@ -4,6 +4,7 @@ pub(crate) mod audit;
 mod build;
 mod error;
 mod eval;
+mod fit;
 mod gather;
 pub mod sources;
 mod table;

@@ -110,7 +110,13 @@ fn walk_folder(root: &Origin, hints: &Hints, each: Sink) -> ControlFlow<()> {
         } else if is_stray(&name) || !entry.file_type().is_file() {
             each(&origin, Entry::Skipped(Skip::StrayFile))?;
         } else if formats::has_known_extension(&name) {
-            read_file(&relative_name(&entry), &origin, left, hints, each)?;
+            read_file(&relative_name(&entry), &origin, left, hints, &mut |origin, entry| match entry {
+                // Folders of music often hold an index or a list of facts in this form.
+                Entry::Bad(error) if name.ends_with(".tsv") && error.message.starts_with(formats::NO_HEADER) => {
+                    each(origin, Entry::Skipped(Skip::OtherTable))
+                }
+                entry => each(origin, entry),
+            })?;
         } else {
             each(&origin, Entry::Skipped(Skip::UnknownExtension))?;
         }
@@ -120,7 +126,7 @@ fn walk_folder(root: &Origin, hints: &Hints, each: Sink) -> ControlFlow<()> {
 
 const LOOP: &str = "a link makes a loop: it leads back to a folder that holds it";
 
-/// With `/` on every system, since ids go into artifacts.
+/// With `/` on every system.
 fn relative_name(entry: &DirEntry) -> String {
     entry.relative_path().iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }

@@ -7,10 +7,11 @@ use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
 
 use super::Error;
+use crate::Note;
 use crate::artifact::MAX_LABELS;
 use crate::melody::SWARAS;
-use crate::notation::{self, Dialect, Hints};
-use crate::theory::{Currency, Raga, Register, Swaras, name_clashes};
+use crate::notation::{self, Dialect, Hints, ReadError};
+use crate::theory::{Currency, Raga, Swaras, name_clashes};
 use crate::tuning::Tuning;
 
 #[derive(Deserialize)]
@@ -40,7 +41,6 @@ struct Written {
     phrases: Vec<String>,
     #[serde(default)]
     chalan: Vec<String>,
-    register: Register,
 }
 
 fn swaras(letters: &str) -> Result<Swaras, String> {
@@ -59,7 +59,6 @@ impl Written {
             aliases: self.aliases,
             thaat: self.thaat,
             currency: self.currency,
-            register: self.register,
             vadi: swaras(&self.vadi)?,
             samvadi: swaras(&self.samvadi)?,
             resting: swaras(&self.resting)?,
@@ -70,11 +69,18 @@ impl Written {
             phrases: self.phrases,
             chalan: self.chalan,
         };
-        let hints = Hints { dialect: Some(Dialect::Sargam), ..Hints::default() };
         raga.convert(|line| {
-            notation::read(line, &hints).map(|r| r.melody.notes).map_err(|error| format!("in {line:?}, {error}"))
+            notes(line).map_err(|error| format!("in {line:?}, {}", ReadError { line: None, column: None, ..error }))
         })
     }
+}
+
+fn notes(line: &str) -> Result<Vec<Note>, ReadError> {
+    // The table writes every octave, so a line with no mark is all madhya. One marked note stops the reader guessing.
+    let hints = Hints { dialect: Some(Dialect::Sargam), ..Hints::default() };
+    let mut notes = notation::read(&format!("{line} S'"), &hints)?.melody.notes;
+    notes.pop();
+    Ok(notes)
 }
 
 fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {

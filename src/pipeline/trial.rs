@@ -189,7 +189,7 @@ fn stays<'a>(tradition: Tradition, examples: impl Iterator<Item = &'a Example>) 
 
 /// Whether a piece's notes can be taken as they stand.
 fn is_settled(piece: &Piece) -> bool {
-    piece.reading.alternative.is_none() && (piece.tonic_known || piece.melody().tradition == Tradition::Chant)
+    piece.reading.alternative.is_none() && !piece.seeks_tonic()
 }
 
 fn own_case(example: &Example, tradition: Tradition) -> Case {

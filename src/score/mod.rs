@@ -16,7 +16,7 @@ use neighbours::{Fingerprints, Passages, nearest};
 use rows::{add, softmax};
 
 use crate::Note;
-use crate::corpus::Corpus;
+use crate::corpus::{Corpus, ENOUGH_EXAMPLES};
 use crate::theory::Theory;
 use crate::theory::modes::{FITS, Profiles};
 use crate::tuning::Signal;
@@ -35,8 +35,6 @@ pub(crate) enum Method {
 
 /// The article's scores run from 0 to 1. This stretches them so that the best reading or tonic prevails.
 const ARTICLE_SHARPNESS: f32 = 50.0;
-/// With this many examples of each mode, the blend has the whole say.
-const ENOUGH_EXAMPLES: f32 = 20.0;
 
 /// A corpus, with the tables that score against it. Each is built when it is first needed.
 pub(crate) struct Scorer {
@@ -60,7 +58,7 @@ impl Scorer {
             Theory::Modes => {
                 // The blend is fitted with many examples. With few, it gives way to theory, which is a probability itself.
                 let counts = (0..8).map(|mode| corpus.range(mode).len() as f32);
-                let say = counts.map(|count| (count / ENOUGH_EXAMPLES).min(1.0)).sum::<f32>() / 8.0;
+                let say = counts.map(|count| (count / ENOUGH_EXAMPLES as f32).min(1.0)).sum::<f32>() / 8.0;
                 weights.values_mut().for_each(|weight| *weight *= say);
                 *weights.entry(Signal::Theory).or_default() += 1.0 - say;
                 vec![0.0; 8]
@@ -76,21 +74,22 @@ impl Scorer {
     }
 
     /// Each label's log probability, up to a constant that other readings of the same notes share.
-    pub(crate) fn scores(&self, method: Method, notes: &[Note]) -> Vec<f32> {
+    /// `trust` scales the evidence against the prior.
+    pub(crate) fn scores(&self, method: Method, notes: &[Note], trust: f32) -> Vec<f32> {
         if method != Method::Blend {
             return self.article(method, notes).into_iter().map(|score| score * ARTICLE_SHARPNESS).collect();
         }
         let heard = Heard::new(notes);
         let mut scores = self.prior.clone();
         for &(signal, weight) in &self.weights {
-            add(&mut scores, &self.signal(signal, notes, &heard), weight);
+            add(&mut scores, &self.signal(signal, notes, &heard), trust * weight);
         }
         scores
     }
 
     pub(crate) fn signal(&self, signal: Signal, notes: &[Note], heard: &Heard) -> Vec<f32> {
         match signal {
-            Signal::Theory => self.theory(notes),
+            Signal::Theory => self.theory(self.corpus.profiles.as_ref(), notes),
             Signal::Notes => self.grammar().notes(heard),
             Signal::Moves => self.grammar().moves(heard),
             Signal::Holds => self.grammar().holds(heard),
@@ -120,18 +119,19 @@ impl Scorer {
         self.labels().map(|label| nearest::<1>(&all[self.corpus.range(label)])).collect()
     }
 
-    fn theory(&self, notes: &[Note]) -> Vec<f32> {
+    /// The table's six signals, or the fit to the modes' profiles, which are the built-in ones unless others are given.
+    fn theory(&self, profiles: Option<&Profiles>, notes: &[Note]) -> Vec<f32> {
         let tuning = &self.corpus.base.tuning;
         match &*self.corpus.base.theory {
             Theory::Ragas(ragas) => {
                 self.heuristic.get_or_init(|| Heuristic::new(ragas)).score(ragas, &tuning.heuristic, notes)
             }
-            Theory::Modes => mode_theory(Profiles::built_in(), &tuning.mode_weights(), notes),
+            Theory::Modes => mode_theory(profiles.unwrap_or(Profiles::built_in()), &tuning.mode_weights(), notes),
         }
     }
 
     fn article(&self, method: Method, notes: &[Note]) -> Vec<f32> {
-        let mut scores = self.theory(notes);
+        let mut scores = self.theory(None, notes);
         if *self.corpus.base.theory == Theory::Modes {
             softmax(&mut scores);
         }

@@ -4,9 +4,9 @@ pub(crate) mod modes;
 pub(crate) mod names;
 mod raga;
 
-pub(crate) use raga::{Currency, Raga, Swaras};
 #[cfg(feature = "pipeline")]
-pub(crate) use raga::{Register, name_clashes};
+pub(crate) use raga::name_clashes;
+pub(crate) use raga::{Currency, Raga, Swaras};
 use serde::{Deserialize, Serialize};
 
 use crate::{Note, Tradition};

@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Note;
 
 /// The modes' labels.
@@ -29,7 +31,7 @@ const SPAN: usize = 32;
 const AFFINAL: [i32; 2] = [7, 5];
 
 /// For each mode, its share of the repertoire and each aspect's distribution, all in thousandths.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Profiles {
     shares: [u16; 8],
     aspects: [[[u16; SPAN]; ASPECTS]; 8],
@@ -114,7 +116,7 @@ impl Profiles {
 /// The log of a share in thousandths, with one added so that nothing is impossible.
 fn log_share(share: u16) -> f32 {
     static LOGS: LazyLock<[f32; 1001]> = LazyLock::new(|| std::array::from_fn(|n| libm::logf((n + 1) as f32 / 1000.0)));
-    LOGS[usize::from(share)]
+    LOGS[usize::from(share).min(1000)]
 }
 
 #[cfg(feature = "pipeline")]

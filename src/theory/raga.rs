@@ -58,15 +58,6 @@ pub(crate) enum Currency {
     Rare,
 }
 
-/// Where a raga mostly moves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Register {
-    Low,
-    Middle,
-    High,
-}
-
 /// One entry of the table. `Line` is how a run of notes is held: as notes in memory, packed in an artifact.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Raga<Line = Vec<Note>> {
@@ -74,7 +65,6 @@ pub(crate) struct Raga<Line = Vec<Note>> {
     pub(crate) aliases: Vec<String>,
     pub(crate) thaat: String,
     pub(crate) currency: Currency,
-    pub(crate) register: Register,
     pub(crate) vadi: Swaras,
     pub(crate) samvadi: Swaras,
     pub(crate) resting: Swaras,
@@ -94,7 +84,6 @@ impl<Line> Raga<Line> {
             aliases: self.aliases.clone(),
             thaat: self.thaat.clone(),
             currency: self.currency,
-            register: self.register,
             vadi: self.vadi,
             samvadi: self.samvadi,
             resting: self.resting,

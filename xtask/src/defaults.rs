@@ -19,14 +19,13 @@ pub fn path(inside: &str) -> PathBuf {
 
 pub fn fill(mut words: Vec<OsString>) -> Vec<OsString> {
     let has = |flag: &str| words.iter().any(|word| word.to_string_lossy().split('=').next() == Some(flag));
-    // Another corpus has other private pieces, and must not replace the shipped artifact unasked.
+    // Another corpus must not replace the shipped artifact unasked, nor be scored on this one's private pieces.
     let ours = !has("--public") && !has("--corpus");
     let private = ("--private", PRIVATE, ours && path(PRIVATE).exists());
     let defaults = match words.get(1).and_then(|command| command.to_str()) {
         Some("build-corpus") => {
             vec![
                 ("--public", PUBLIC, true),
-                private,
                 ("--out", ARTIFACT, ours),
                 ("--table", TABLE, true),
                 ("--tuning", TUNING, true),
@@ -39,5 +38,9 @@ pub fn fill(mut words: Vec<OsString>) -> Vec<OsString> {
     let missing = defaults.into_iter().filter(|&(flag, _, applies)| applies && !has(flag));
     let added: Vec<OsString> = missing.flat_map(|(flag, inside, _)| [flag.into(), path(inside).into()]).collect();
     words.extend(added);
+    // Always, so that no --public, however wide, can take the private folder in.
+    if words.get(1).is_some_and(|command| command == "build-corpus") && path(PRIVATE).exists() {
+        words.extend(["--private".into(), path(PRIVATE).into()]);
+    }
     words
 }

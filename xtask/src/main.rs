@@ -1,5 +1,6 @@
 //! The repository's defaults around the library's pipeline.
 
+mod bench;
 mod defaults;
 mod dist;
 mod generate;
@@ -18,6 +19,9 @@ use clap::Parser;
 enum Command {
     Dist(dist::Args),
     Page(page::Args),
+    Bench(bench::Args),
+    #[command(subcommand, hide = true)]
+    BenchJob(bench::Job),
     Generate(generate::Args),
 }
 
@@ -29,6 +33,8 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Dist(args) => dist::run(&args, &mut io::stdout()),
         Command::Page(args) => page::run(&args, &mut io::stdout()),
+        Command::Bench(args) => bench::bench(args),
+        Command::BenchJob(job) => job.run(),
         Command::Generate(args) => generate::run(&args, &mut io::BufWriter::new(io::stdout())).map_err(Into::into),
     };
     if let Err(error) = outcome {

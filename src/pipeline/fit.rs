@@ -1,0 +1,115 @@
+//! Fits the weights of a softmax over labels and hypotheses, for the lowest Brier score.
+//!
+//! Like the likelihood, that rewards honest probabilities. Unlike it, it is not ruled by the few pieces whose label is wrong.
+
+use rayon::prelude::*;
+
+use crate::score::rows::softmax;
+
+/// A handful of weights needs no more pieces than this.
+const MOST_FITTED: usize = 4000;
+
+/// A piece as the fitter sees it.
+pub(super) struct Sample {
+    pub(super) label: Option<usize>,
+    /// Each label's log prior.
+    pub(super) prior: Vec<f32>,
+    /// By hypothesis, then label, then signal.
+    pub(super) signals: Vec<f32>,
+    /// How many signals there are.
+    pub(super) width: usize,
+    /// Whether its signals are scaled by one more weight, which follows theirs.
+    pub(super) scaled: bool,
+    /// How much it counts.
+    pub(super) worth: f32,
+}
+
+fn dot(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+impl Sample {
+    /// The probability of each label under each hypothesis.
+    fn joint(&self, weights: &[f32]) -> Vec<f32> {
+        let scale = if self.scaled { weights[self.width] } else { 1.0 };
+        let rows = self.signals.chunks(self.width).zip(self.prior.iter().cycle());
+        let mut joint: Vec<f32> = rows.map(|(signals, prior)| prior + scale * dot(signals, weights)).collect();
+        softmax(&mut joint);
+        joint
+    }
+
+    /// Each label's probability, and how far that is above the truth.
+    fn shares(&self, joint: &[f32]) -> (Vec<f32>, Vec<f32>) {
+        let labels = self.prior.len();
+        let share = |label: usize| joint[label..].iter().step_by(labels).sum::<f32>();
+        (0..labels).map(|label| (share(label), share(label) - f32::from(Some(label) == self.label))).unzip()
+    }
+
+    /// How fast the Brier score falls along each weight.
+    fn slopes(&self, weights: &[f32]) -> Vec<f32> {
+        let (joint, mut slopes) = (self.joint(weights), vec![0.0; weights.len()]);
+        let (shares, errors) = self.shares(&joint);
+        let mean_error = dot(&shares, &errors);
+        for ((signals, p), error) in self.signals.chunks(self.width).zip(&joint).zip(errors.iter().cycle()) {
+            let pull = self.worth * p * (mean_error - error);
+            slopes.iter_mut().zip(signals).for_each(|(slope, signal)| *slope += pull * signal);
+        }
+        if self.scaled {
+            slopes[self.width] = dot(&slopes, weights);
+            slopes[..self.width].iter_mut().for_each(|slope| *slope *= weights[self.width]);
+        }
+        slopes
+    }
+
+    /// How many other labels are at least as likely as its own, and its Brier score.
+    pub(super) fn result(&self, weights: &[f32]) -> (usize, f32) {
+        let (shares, errors) = self.shares(&self.joint(weights));
+        let rank = |label: usize| shares.iter().filter(|&&share| share >= shares[label]).count() - 1;
+        (self.label.map_or(usize::MAX, rank), dot(&errors, &errors))
+    }
+}
+
+/// By Rprop, which needs no step size though the signals differ in scale. No weight goes below zero, and one that
+/// nothing depends on stays at one.
+pub(super) fn fit(samples: &[&Sample], count: usize) -> Vec<f32> {
+    let samples: Vec<&Sample> = samples.iter().copied().step_by(samples.len().div_ceil(MOST_FITTED).max(1)).collect();
+    let (mut weights, mut steps) = (vec![1.0; count], vec![0.05f32; count]);
+    for _ in 0..120 {
+        let slopes: Vec<Vec<f32>> = samples.par_iter().map(|sample| sample.slopes(&weights)).collect();
+        for (at, (weight, step)) in weights.iter_mut().zip(&mut steps).enumerate() {
+            let slope: f32 = slopes.iter().map(|slopes| slopes[at]).sum();
+            if slope != 0.0 {
+                *step = (step.abs() * if slope * *step > 0.0 { 1.2 } else { 0.5 }).clamp(1e-4, 0.5).copysign(slope);
+                *weight = (*weight + *step).max(0.0);
+            }
+        }
+    }
+    weights
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_xoshiro::Xoshiro256PlusPlus;
+
+    use super::*;
+
+    #[test]
+    fn planted_weights_are_recovered() {
+        let (mut random, planted) = (Xoshiro256PlusPlus::seed_from_u64(0), [2.0, 0.5, 0.4]);
+        let sample = |at: usize| {
+            let signals = (0..2 * 3 * 2).map(|_| random.random_range(-2.0..2.0)).collect();
+            let sample =
+                Sample { label: None, prior: vec![0.0, 1.0, 0.0], signals, width: 2, scaled: at % 2 == 0, worth: 1.0 };
+            let mut left: f32 = random.random();
+            let drawn = sample.joint(&planted).iter().position(|p| {
+                left -= p;
+                left <= 0.0
+            });
+            Sample { label: drawn.map(|at| at % 3), ..sample }
+        };
+        let samples: Vec<Sample> = (0..4000).map(sample).collect();
+        let fitted = fit(&samples.iter().collect::<Vec<_>>(), 3);
+        assert!(fitted.iter().zip(planted).all(|(fitted, planted)| (fitted / planted - 1.0).abs() < 0.2), "{fitted:?}");
+    }
+}
