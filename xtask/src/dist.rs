@@ -67,7 +67,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
         copy(&workspace.target.join("package").join(&name), &staging.join(name))?;
     }
     if wants(Part::Wheel) {
-        let build = ["build", "--release", "-m", "bindings/python/Cargo.toml", "--out"];
+        let build = ["build", "--release", "--locked", "-m", "bindings/python/Cargo.toml", "--out"];
         run_tool(Command::new("maturin").args(build).arg(&staging).current_dir(&workspace.root))?;
     }
 
