@@ -107,7 +107,7 @@ test("a bad row is thrown unless onError takes it, and skips are counted", async
 });
 
 test("a MIDI file is read from a view into a larger buffer", async () => {
-  const path = join(ROOT, "fuzz/seeds/midi/tune");
+  const path = join(ROOT, "tests/fuzz/seeds/midi/tune");
   const view = Buffer.concat([Buffer.from("junk"), readFileSync(path)]).subarray(4);
   const { pieces } = await identifyFile("tune", view, { tonic: "unknown" });
   assert.deepEqual(pieces, pakadJson("identify", path, "--tonic", "unknown"));
