@@ -79,10 +79,8 @@ fn unpack(stored: Stored) -> Result<(Corpus, Vec<Credit>), String> {
     Ok((Corpus { base: Base { theory: Arc::new(theory), tuning }, examples, learned, profiles }, credits))
 }
 
-#[cfg(feature = "pipeline")]
 pub(crate) use writer::{PublicExample, write};
 
-#[cfg(feature = "pipeline")]
 mod writer {
     use std::cmp::Reverse;
     use std::convert::Infallible;

@@ -4,11 +4,11 @@
 
 use std::sync::Arc;
 
-use crate::Note;
 use crate::score::Learned;
 use crate::theory::Theory;
 use crate::theory::modes::Profiles;
-use crate::tuning::{Knobs, Tuning};
+use crate::tuning::{Knobs, Signal, Tuning};
+use crate::{Melody, Note, Piece, Tradition};
 
 /// A labelled melody.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,13 +19,12 @@ pub(crate) struct Example {
     pub(crate) notes: Arc<[Note]>,
 }
 
-#[cfg(feature = "pipeline")]
 impl Example {
-    pub(crate) fn melody(&self, tradition: crate::Tradition) -> crate::Melody {
-        crate::Melody { tradition, notes: self.notes.to_vec() }
+    pub(crate) fn melody(&self, tradition: Tradition) -> Melody {
+        Melody { tradition, notes: self.notes.to_vec() }
     }
 
-    pub(crate) fn of(piece: &crate::Piece, label: usize) -> Self {
+    pub(crate) fn of(piece: &Piece, label: usize) -> Self {
         Self { label, composed: piece.is_model_composed(), notes: piece.melody().notes.as_slice().into() }
     }
 
@@ -54,9 +53,8 @@ impl Base {
     }
 
     /// Whether a part of the corpus is trained, so that a piece can't cheaply be taken out of it.
-    #[cfg(feature = "pipeline")]
     pub(crate) fn trains(&self) -> bool {
-        self.knobs().blend.contains_key(&crate::tuning::Signal::Learned)
+        self.knobs().blend.contains_key(&Signal::Learned)
     }
 }
 
@@ -79,7 +77,6 @@ impl Corpus {
     }
 
     /// The one builder, for artifacts and for the eval's configurations. It keeps each label's first examples, up to the cap.
-    #[cfg(feature = "pipeline")]
     pub(crate) fn build(base: Base, mut examples: Vec<Example>) -> Self {
         examples.sort_by_key(|example| example.label);
         let by_label = examples.chunk_by(|a, b| a.label == b.label);

@@ -8,6 +8,9 @@
 //!
 //! For more, read a [`Piece`] with [`formats`] and put it to an [`Identifier`], which may hold your own artifact.
 
+// The full build is the one that is checked for dead code. Smaller ones leave out callers, and the linker drops the rest.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 mod artifact;
 #[cfg(feature = "cli")]
 pub mod cli;

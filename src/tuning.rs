@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Tradition;
 use crate::theory::Currency;
-use crate::theory::modes::FITS;
+use crate::theory::modes::ASPECTS;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -16,7 +16,7 @@ pub(crate) struct Tuning {
     pub(crate) tonic: Tonic,
     pub(crate) abstain: Abstain,
     pub(crate) prior: Prior,
-    /// A weight for each of `FITS`.
+    /// A weight for each of `ASPECTS`.
     pub(crate) modes: BTreeMap<String, f32>,
     pub(crate) heuristic: HeuristicWeights,
     pub(crate) rerank: Rerank,
@@ -74,15 +74,26 @@ pub(crate) struct Abstain {
     pub(crate) surprise: f32,
 }
 
-/// How likely a raga is before a note is read, where a common one has 1.
+/// How likely a raga is before a note is read, where a common one has 1, and a transposition, where none has 1.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Prior {
     pub(crate) known: f32,
     pub(crate) rare: f32,
+    pub(crate) affinal: f32,
+    pub(crate) transposed: f32,
 }
 
 impl Prior {
+    /// The log prior of a chant's being written this many semitones too high. A fifth or a fourth needs no sign but B flat.
+    pub(crate) fn log_of_shift(&self, shift: i8) -> f32 {
+        match shift {
+            0 => 0.0,
+            5 | 7 => libm::logf(self.affinal),
+            _ => libm::logf(self.transposed),
+        }
+    }
+
     pub(crate) fn of(&self, currency: Currency) -> f32 {
         match currency {
             Currency::Common => 1.0,
@@ -123,8 +134,8 @@ impl Tuning {
         }
     }
 
-    pub(crate) fn mode_weights(&self) -> [f32; FITS.len()] {
-        FITS.map(|name| self.modes[name])
+    pub(crate) fn mode_weights(&self) -> [f32; ASPECTS.len()] {
+        ASPECTS.map(|name| self.modes[name])
     }
 
     /// Refuses values that would make scores meaningless.
@@ -141,12 +152,15 @@ impl Tuning {
             .chain(modes.values());
         if !shares.iter().all(|share| (0.0..=1.0).contains(share)) {
             Err("doubt, tie, foreign, alpha, null, recall and rank must be from 0 to 1".into())
-        } else if ![prior.known, prior.rare, rerank.tau, abstain.surprise].iter().all(|x| (1e-4..=1e3).contains(x)) {
+        } else if ![prior.known, prior.rare, prior.affinal, prior.transposed, rerank.tau, abstain.surprise]
+            .iter()
+            .all(|x| (1e-4..=1e3).contains(x))
+        {
             Err("the priors, tau and surprise must be from 0.0001 to 1000".into())
         } else if !weights.all(|weight| (0.0..=1e3).contains(weight)) {
             Err("weights must be from 0 to 1000".into())
-        } else if modes.len() != FITS.len() || !FITS.iter().all(|name| modes.contains_key(*name)) {
-            Err(format!("the modes' weights must be exactly: {}", FITS.join(", ")))
+        } else if modes.len() != ASPECTS.len() || !ASPECTS.iter().all(|name| modes.contains_key(*name)) {
+            Err(format!("the modes' weights must be exactly: {}", ASPECTS.join(", ")))
         } else {
             Ok(())
         }

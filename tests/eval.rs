@@ -81,7 +81,7 @@ fn an_unknown_label_is_a_miss_and_nothing_private_is_named() {
     let piece = |raga: &str| format!("id: secret-id\ntitle: Secret title\nraga: {raga}\n{MISLABELLED}");
     let composed = format!("source: model-composed\n{}", piece("Durga"));
     let folder = folder(&[
-        ("p/secret-file.txt", &piece("Secret raga")),
+        ("p/secret-folder/secret-file.txt", &piece("Secret raga")),
         ("p/c.txt", &composed),
         ("secret.txt", &piece("Durga")),
     ]);

@@ -40,7 +40,9 @@ fn it_abstains_with_a_reason() {
     assert_eq!(reason(BAGESHRI), None);
     assert_eq!(reason("S R G"), Some(Abstention::TooFewNotes));
     assert_eq!(reason("S M r n G d R N m g P D r M S d G n R P g N M r D m"), Some(Abstention::FitsNothing));
-    assert!(matches!(reason("S R m P d P m P d P g R S"), Some(Abstention::Tie(ragas)) if ragas.contains(&"Jaunpuri")));
+    assert!(
+        matches!(reason("R m P d - P m P d P g - R S R m P"), Some(Abstention::Tie(ragas)) if ragas.contains(&"Jaunpuri"))
+    );
 
     let scale = identify("S R G P D S' D P G R S").unwrap();
     let Some(Abstention::BareScale(ragas)) = &scale.abstained else { panic!("{:?}", scale.abstained) };
@@ -89,6 +91,16 @@ fn theory_names_a_mode_at_its_own_pitch_or_transposed() {
     assert_eq!(first("1---g--g--hg--f---h--k--k--jk--h---g--fg--h--g--g---4"), "8");
     assert_eq!(first("1---d--c--d--f--f---e--f--dc--a--c---d--fe--d--d---4"), "2");
     assert_eq!(first("1---h--g--h--k--k---j--k--hg--e--g---h--kj--h--h---4"), "2");
+}
+
+#[test]
+fn a_chant_corpus_knows_a_transposed_chant() {
+    let identifier = Identifier::from_bytes(include_bytes!("fixtures/chant-1.pakad")).unwrap();
+    let mut piece = piece("1---g--g--hg--f---h--k--k--jk--h---g--fg--h--g--g---4");
+    piece.reading.melody.notes.iter_mut().for_each(|note| note.pitch -= 5);
+    let answer = identifier.answer(&piece, 1).unwrap();
+    assert_eq!((answer.identification.candidates[0].label, &answer.evidence.foreign), ("8", &Vec::new()));
+    assert!(answer.evidence.contrast[0].contains("5 semitones below"), "{:?}", answer.evidence.contrast);
 }
 
 #[test]

@@ -16,7 +16,7 @@ use super::input::Input;
 use super::{warn, write_json};
 use crate::escape::terminal;
 use crate::pipeline::{progress, write_atomically};
-use crate::segment::{Fit, Options, Provenance, Segmentation, Segmenter};
+use crate::segment::{Fit, Options, Provenance, Segmenter};
 use crate::{Boundary, Identifier, LoadError, Melody, Note, Piece, Representation, Tradition, Visibility};
 
 /// The lattice takes about a kilobyte for each note.
@@ -134,7 +134,7 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
     for (piece, found) in pieces.iter().zip(&found).filter(|_| !args.summary) {
         let line = Line {
             id: &piece.id,
-            segments: name_segments(piece.melody(), representation, found),
+            segments: found.names(piece.melody(), representation),
             label: label(piece),
             class: found.class.map(|class| &segmenter.classes()[class][..]),
             fit: Fit::of([found]),
@@ -225,13 +225,6 @@ impl Training {
 }
 
 /// The names of each segment's notes. A collapsed run gets all its notes back.
-fn name_segments(melody: &Melody, representation: Representation, found: &Segmentation) -> Vec<String> {
-    let collapsed = representation == Representation::Collapsed;
-    let runs: Vec<_> =
-        melody.notes.chunk_by(|a, b| collapsed && (a.pitch, a.liquescent) == (b.pitch, b.liquescent)).collect();
-    found.split(&runs).map(|runs| Melody { tradition: melody.tradition, notes: runs.concat() }.names()).collect()
-}
-
 fn characteristic<'a>(segmenter: &'a Segmenter, provenance: &Provenance, top: usize) -> Vec<Characteristic<'a>> {
     let name = |&symbol: &u8| match provenance.representation {
         Representation::Intervals if symbol == 128 => "0".to_owned(),

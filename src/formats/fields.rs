@@ -2,8 +2,6 @@
 
 use std::str::FromStr;
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::{Entry, Skip, stream, visibility};
 use crate::notation::{self, Dialect, Hints, ReadError, Reading, Tonic};
 use crate::{Piece, Tradition, Visibility};
@@ -47,10 +45,14 @@ const NAMES: [(&str, Field); 17] = [
     ("license", Field::Licence),
 ];
 
+/// Text with its full-width forms as ASCII. NFKC would do more, but a page would have to download its tables.
+fn narrow(text: &str) -> String {
+    text.chars().map(|c| if matches!(c, '！'..='～') { char::from((c as u32 - 0xfee0) as u8) } else { c }).collect()
+}
+
 /// A key in small letters, without its spaces and punctuation.
 pub(super) fn plain(key: &str) -> String {
-    let mut key =
-        if key.is_ascii() { key.to_ascii_lowercase() } else { key.nfkc().flat_map(char::to_lowercase).collect() };
+    let mut key = if key.is_ascii() { key.to_ascii_lowercase() } else { narrow(key).to_lowercase() };
     key.retain(char::is_alphanumeric);
     key
 }
@@ -175,10 +177,9 @@ impl<'a> Fields<'a> {
         let tradition = reading.melody.tradition;
         let (label, caveat) = match tradition {
             Tradition::Raga => (owned(Field::Raga), None),
-            Tradition::Chant => self
-                .get(Field::Mode)
-                .map(|mode| notation::mode_field(&mode.nfkc().collect::<String>()))
-                .unwrap_or_default(),
+            Tradition::Chant => {
+                self.get(Field::Mode).map(|mode| notation::mode_field(&narrow(mode))).unwrap_or_default()
+            }
         };
         Ok(Piece {
             id: owned(Field::Id).unwrap_or_else(|| name.to_string()),

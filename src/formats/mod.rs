@@ -21,7 +21,6 @@ use std::ops::ControlFlow;
 #[cfg(feature = "cli")]
 pub(crate) use fields::is_no_notes;
 
-#[cfg(feature = "pipeline")]
 pub(crate) use table::NO_HEADER;
 
 use crate::Piece;
@@ -112,7 +111,6 @@ impl Format {
 }
 
 /// Whether a file's extension names a format.
-#[cfg(feature = "pipeline")]
 pub(crate) fn has_known_extension(name: &str) -> bool {
     Format::of(name).is_some()
 }
@@ -164,7 +162,7 @@ fn read_file(name: &str, input: &mut dyn Read, hints: &Hints, each: Sink) -> Res
     } else if format == Format::Midi {
         return Err(ReadError::new("this is not a standard MIDI file: it does not start with MThd"));
     }
-    let mut input = stream::decode(input);
+    let mut input = stream::decode(input).map_err(stream::failed)?;
     let head = stream::head(&mut input, stream::HEAD)?;
     let input = head.as_slice().chain(input);
     let start = &*String::from_utf8_lossy(&head);

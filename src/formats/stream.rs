@@ -10,10 +10,29 @@ pub(super) const HEAD: usize = 64 << 10;
 pub(super) const NOT_TEXT: &str = "this is not UTF-8 text: save the file as UTF-8";
 
 /// UTF-8, or UTF-16 after a byte order mark, with every line ended by LF. Bad bytes become U+FFFD.
-pub(super) fn decode(input: impl Read) -> impl Read {
+pub(super) fn decode(input: impl Read) -> io::Result<impl Read> {
+    Ok(LineEnds { input: unicode(input)?, after_return: false })
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn unicode(input: impl Read) -> io::Result<impl Read> {
     let mut builder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-    builder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).strip_bom(true);
-    LineEnds { input: builder.build(input), after_return: false }
+    Ok(builder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).strip_bom(true).build(input))
+}
+
+/// The streaming decoder links the tables of every legacy encoding, which a page would have to download.
+#[cfg(target_family = "wasm")]
+fn unicode(mut input: impl Read) -> io::Result<impl Read> {
+    let mut bytes = Vec::new();
+    input.read_to_end(&mut bytes)?;
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&bytes.chunks(2).map(|pair| pair.try_into().map_or(0xfffd, unit)).collect::<Vec<_>>())
+    };
+    Ok(io::Cursor::new(match &bytes[..] {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
+    }))
 }
 
 /// Turns CRLF and CR into LF, so that every format counts lines as an editor does.

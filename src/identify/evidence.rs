@@ -68,8 +68,8 @@ impl Evidence {
 impl Identifier {
     /// The reasons for an answer that [`identify`](Self::identify) gave for this piece.
     pub fn explain(&self, piece: &Piece, answer: &Identification) -> Evidence {
-        let hypotheses = hypotheses(piece);
-        let (Ok(identifier), Some(taken)) = (self.answering(piece.melody()), hypotheses.get(answer.hypothesis)) else {
+        let Ok(identifier) = self.answering(piece.melody()) else { return Evidence::default() };
+        let Some(taken) = hypotheses(piece, &identifier.scorer).into_iter().nth(answer.hypothesis) else {
             return Evidence::default();
         };
         let (notes, theory) = (&*taken.notes, identifier.theory());
@@ -77,7 +77,7 @@ impl Identifier {
             return Evidence::default();
         };
         let foreign = identifier.scorer.grammar().foreign(first.index);
-        let contrast = match answer.candidates.get(1).filter(|second| second.index < theory.len()) {
+        let mut contrast = match answer.candidates.get(1).filter(|second| second.index < theory.len()) {
             _ if matches!(answer.abstained, Some(Abstention::BareScale(_))) => {
                 vec!["only movement can tell ragas with the same notes apart, and a scale shows none".to_owned()]
             }
@@ -89,6 +89,13 @@ impl Identifier {
             Some(second) => Contrast { identifier, notes, labels: [first.index, second.index] }.sentences(),
             None => Vec::new(),
         };
+        if taken.transposed != 0 {
+            let (semitones, way) = (taken.transposed.abs(), if taken.transposed > 0 { "above" } else { "below" });
+            contrast.insert(
+                0,
+                format!("it is written {semitones} semitones {way} the usual pitch, and is described as if moved back"),
+            );
+        }
         Evidence {
             phrases: theory.ragas().get(first.index).map_or_else(Vec::new, |raga| phrases(raga, notes)),
             foreign: (0..notes.len()).filter(|&at| foreign.has(notes[at].class())).collect(),
@@ -112,14 +119,17 @@ fn phrases(raga: &Raga, notes: &[Note]) -> Vec<PhraseMatch> {
     let (classes, places) = runs(notes);
     let mut found = Vec::new();
     for phrase in &raga.phrases {
-        let (wanted, _) = runs(phrase);
-        let starts =
-            classes.windows(wanted.len()).enumerate().filter(|(_, run)| wanted.len() >= 3 && run.iter().eq(&wanted));
-        found.extend(starts.map(|(at, _)| (places[at].start..places[at + wanted.len() - 1].end, phrase)));
+        let wanted: Vec<usize> = phrase.chunk_by(|a, b| a.class() == b.class()).map(|run| run[0].class()).collect();
+        let matches = |(_, run): &(usize, &[usize])| wanted.len() >= 3 && run[0] == wanted[0] && run.iter().eq(&wanted);
+        let mut written = None;
+        for (at, _) in classes.windows(wanted.len()).enumerate().filter(matches) {
+            let phrase = written.get_or_insert_with(|| sargam(phrase)).clone();
+            found.push(PhraseMatch { phrase, notes: places[at].start..places[at + wanted.len() - 1].end });
+        }
     }
-    found.sort_by_key(|(notes, _)| (notes.start, usize::MAX - notes.end));
-    found.dedup_by(|next, kept| next.0.end <= kept.0.end);
-    found.into_iter().map(|(notes, phrase)| PhraseMatch { phrase: sargam(phrase), notes }).collect()
+    found.sort_by_key(|found| (found.notes.start, usize::MAX - found.notes.end));
+    found.dedup_by(|next, kept| next.notes.end <= kept.notes.end);
+    found
 }
 
 /// The first two candidates, side by side.
@@ -166,8 +176,9 @@ impl Contrast<'_> {
             sentences.push(format!("it lacks {missing}, which {b} needs and {a} does not"));
         }
         let grammar = self.identifier.scorer.grammar();
-        let share =
-            |class: usize| self.notes.iter().filter(|n| n.class() == class).count() as f32 / self.notes.len() as f32;
+        let mut shares = [0.0; 12];
+        self.notes.iter().for_each(|note| shares[note.class()] += 1.0);
+        let share = |class: usize| shares[class] / self.notes.len() as f32;
         let usual = |class: usize| self.labels.map(|label| libm::expf(grammar.log_share(label, class)));
         let lead = |class: usize| (share(class) - usual(class)[1]).abs() - (share(class) - usual(class)[0]).abs();
         let telling = used.without(ours).iter().max_by(|&x, &y| lead(x).total_cmp(&lead(y)));
@@ -185,7 +196,9 @@ impl Contrast<'_> {
 
     fn modes(&self) -> Vec<String> {
         let pitches = || self.notes.iter().map(|note| note.pitch);
-        let commonest = pitches().take(1000).max_by_key(|&pitch| pitches().take(1000).filter(|&p| p == pitch).count());
+        let mut counts = [0; 128];
+        self.notes.iter().for_each(|note| counts[usize::from(note.symbol())] += 1);
+        let commonest = self.notes.iter().max_by_key(|note| counts[usize::from(note.symbol())]).map(|note| note.pitch);
         let [last, low, high, commonest] = [pitches().next_back(), pitches().min(), pitches().max(), commonest]
             .map(|pitch| Note::new(pitch.unwrap_or(0), Boundary::None).name(Tradition::Chant));
         let mut sentences =

@@ -10,7 +10,8 @@ use std::sync::OnceLock;
 pub use contents::{Manifest, RagaFacts};
 pub use doubt::Abstention;
 pub use evidence::{Evidence, PhraseMatch};
-pub(crate) use readings::hypotheses;
+use readings::Hypothesis;
+pub(crate) use readings::{hypotheses, readings};
 use serde::Serialize;
 
 use crate::artifact::{self, Credit};
@@ -20,7 +21,7 @@ use crate::score::rows::softmax;
 use crate::score::{Method, Scorer};
 use crate::theory::Theory;
 use crate::theory::names::Names;
-use crate::{LoadError, Melody, Note, Piece, Tradition};
+use crate::{LoadError, Melody, Piece, Tradition};
 
 /// A loaded artifact, ready to identify. Share one between threads.
 pub struct Identifier {
@@ -161,13 +162,15 @@ impl Identifier {
     pub(crate) fn identify_by(&self, method: Method, piece: &Piece) -> Identification<'_> {
         let (theory, scorer) = (self.theory(), &self.scorer);
         let labels = theory.len();
-        let hypotheses = hypotheses(piece);
+        let hypotheses = hypotheses(piece, scorer);
         let trust = if piece.seeks_tonic() { scorer.corpus.base.tuning.tonic.trust } else { 1.0 };
-        let scores = |notes: &[Note]| {
-            doubt::bare_scale_scores(scorer, method, notes).unwrap_or_else(|| scorer.scores(method, notes, trust))
+        let scores = |&Hypothesis { ref notes, log_prior, .. }: &Hypothesis| {
+            let scores =
+                doubt::bare_scale_scores(scorer, method, notes).unwrap_or_else(|| scorer.scores(method, notes, trust));
+            scores.into_iter().map(move |score| score + log_prior)
         };
         // One probability for each label under each hypothesis, all summing to one.
-        let mut joint: Vec<f32> = hypotheses.iter().flat_map(|hypothesis| scores(&hypothesis.notes)).collect();
+        let mut joint: Vec<f32> = hypotheses.iter().flat_map(scores).collect();
         softmax(&mut joint);
         let under = |label: usize| joint[label..].iter().copied().step_by(labels);
 

@@ -12,12 +12,11 @@ const MOST_FITTED: usize = 4000;
 /// A piece as the fitter sees it.
 pub(super) struct Sample {
     pub(super) label: Option<usize>,
-    /// Each label's log prior.
+    pub(super) labels: usize,
+    /// The log prior, by hypothesis and then label.
     pub(super) prior: Vec<f32>,
     /// By hypothesis, then label, then signal.
     pub(super) signals: Vec<f32>,
-    /// How many signals there are.
-    pub(super) width: usize,
     /// Whether its signals are scaled by one more weight, which follows theirs.
     pub(super) scaled: bool,
     /// How much it counts.
@@ -29,10 +28,15 @@ fn dot(a: &[f32], b: &[f32]) -> f32 {
 }
 
 impl Sample {
+    /// How many signals there are.
+    fn width(&self) -> usize {
+        self.signals.len() / self.prior.len()
+    }
+
     /// The probability of each label under each hypothesis.
     fn joint(&self, weights: &[f32]) -> Vec<f32> {
-        let scale = if self.scaled { weights[self.width] } else { 1.0 };
-        let rows = self.signals.chunks(self.width).zip(self.prior.iter().cycle());
+        let scale = if self.scaled { weights[self.width()] } else { 1.0 };
+        let rows = self.signals.chunks(self.width()).zip(&self.prior);
         let mut joint: Vec<f32> = rows.map(|(signals, prior)| prior + scale * dot(signals, weights)).collect();
         softmax(&mut joint);
         joint
@@ -40,7 +44,7 @@ impl Sample {
 
     /// Each label's probability, and how far that is above the truth.
     fn shares(&self, joint: &[f32]) -> (Vec<f32>, Vec<f32>) {
-        let labels = self.prior.len();
+        let labels = self.labels;
         let share = |label: usize| joint[label..].iter().step_by(labels).sum::<f32>();
         (0..labels).map(|label| (share(label), share(label) - f32::from(Some(label) == self.label))).unzip()
     }
@@ -50,13 +54,13 @@ impl Sample {
         let (joint, mut slopes) = (self.joint(weights), vec![0.0; weights.len()]);
         let (shares, errors) = self.shares(&joint);
         let mean_error = dot(&shares, &errors);
-        for ((signals, p), error) in self.signals.chunks(self.width).zip(&joint).zip(errors.iter().cycle()) {
+        for ((signals, p), error) in self.signals.chunks(self.width()).zip(&joint).zip(errors.iter().cycle()) {
             let pull = self.worth * p * (mean_error - error);
             slopes.iter_mut().zip(signals).for_each(|(slope, signal)| *slope += pull * signal);
         }
         if self.scaled {
-            slopes[self.width] = dot(&slopes, weights);
-            slopes[..self.width].iter_mut().for_each(|slope| *slope *= weights[self.width]);
+            slopes[self.width()] = dot(&slopes, weights);
+            slopes[..self.width()].iter_mut().for_each(|slope| *slope *= weights[self.width()]);
         }
         slopes
     }
@@ -99,8 +103,14 @@ mod tests {
         let (mut random, planted) = (Xoshiro256PlusPlus::seed_from_u64(0), [2.0, 0.5, 0.4]);
         let sample = |at: usize| {
             let signals = (0..2 * 3 * 2).map(|_| random.random_range(-2.0..2.0)).collect();
-            let sample =
-                Sample { label: None, prior: vec![0.0, 1.0, 0.0], signals, width: 2, scaled: at % 2 == 0, worth: 1.0 };
+            let sample = Sample {
+                label: None,
+                labels: 3,
+                prior: vec![0.0, 1.0, 0.0, -1.0, 0.0, -1.0],
+                signals,
+                scaled: at % 2 == 0,
+                worth: 1.0,
+            };
             let mut left: f32 = random.random();
             let drawn = sample.joint(&planted).iter().position(|p| {
                 left -= p;

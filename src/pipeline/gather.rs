@@ -1,6 +1,6 @@
 //! Reads every source of a run, and settles which pieces are private and which can be examples.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
@@ -36,14 +36,18 @@ pub(super) struct Gathered {
 
 /// Reads the sources, or lists every bad file. What lies under a private source is private, whatever else holds it.
 pub(super) fn gather(public: &[PathBuf], private: &[PathBuf], hints: &Hints) -> Result<Gathered, Error> {
-    let private_roots: Vec<PathBuf> = private.iter().filter_map(|source| source.canonicalize().ok()).collect();
-    let (mut gathered, mut problems) = (Gathered::default(), Vec::new());
+    let root = |source: &PathBuf| source.canonicalize().unwrap_or_else(|_| source.clone());
+    let private_roots: Vec<PathBuf> = private.iter().map(root).collect();
+    let (mut gathered, mut problems, mut walked) = (Gathered::default(), Vec::new(), BTreeSet::new());
     let bar = progress("reading", None);
-    let sources = public.iter().map(|source| (source, false)).chain(private.iter().map(|source| (source, true)));
-    for (source, is_private) in sources {
+    let sources = private.iter().map(|source| (source, true)).chain(public.iter().map(|source| (source, false)));
+    for (source, is_private) in sources.filter(|(source, _)| walked.insert(root(source))) {
+        let mut parts: BTreeMap<Option<String>, Vec<Piece>> = BTreeMap::new();
         let _ = walk(source, hints, |origin, entry| {
             bar.inc(1);
             match entry {
+                // The private source's own walk has had it.
+                _ if !is_private && private_roots.iter().any(|root| origin.real.starts_with(root)) => {}
                 Entry::Bad(error) => problems.push(error.to_string()),
                 Entry::Skipped(reason) => gathered.skips.count(reason),
                 Entry::Piece(Piece { id, reading: Reading { dialect, alternative: Some(other), .. }, .. }) => {
@@ -54,34 +58,44 @@ pub(super) fn gather(public: &[PathBuf], private: &[PathBuf], hints: &Hints) -> 
                     ));
                 }
                 Entry::Piece(mut piece) => {
-                    if is_private || private_roots.iter().any(|root| origin.real.starts_with(root)) {
+                    if is_private {
                         piece.visibility = Visibility::Private;
                     }
                     piece.reading.spans = Vec::new();
                     piece.reading.melody.notes.shrink_to_fit();
-                    gathered.pieces.push((piece, collection(source, origin)));
+                    parts.entry(part_name(source, origin)).or_default().push(piece);
                 }
             }
             ControlFlow::Continue(())
         });
+        for (part, pieces) in parts {
+            let name = part.filter(|_| pieces.len() >= FEWEST_NAMED).unwrap_or_else(|| source_name(source));
+            gathered.pieces.extend(pieces.into_iter().map(|piece| (piece, name.clone())));
+        }
     }
     Error::unless_empty(problems)?;
     Ok(gathered)
 }
 
-/// The file of many pieces, or the folder, that a piece is in. A one-piece file's name may be its title, so it is never used.
-fn collection(source: &Path, origin: &Origin) -> String {
-    let extension = origin.file.extension().unwrap_or_default().to_ascii_lowercase();
-    let name = if ["jsonl", "ndjson", "csv", "tsv"].iter().any(|many| extension == *many) {
-        origin.file.file_name()
-    } else if let Ok(inside) = origin.file.strip_prefix(source)
-        && let Some(folders) = inside.parent()
-    {
-        folders.iter().next().or(source.file_name())
-    } else {
-        None
-    };
+/// A file or folder inside a source is named in reports only if it has this many pieces. A smaller one's name may be a title.
+const FEWEST_NAMED: usize = 10;
+
+/// The name of a source: that of its folder or of its many-piece file.
+fn source_name(source: &Path) -> String {
+    let name = source.file_name().filter(|_| source.is_dir() || has_many(source));
     name.map_or_else(|| "other files".to_owned(), |name| name.to_string_lossy().into_owned())
+}
+
+/// The many-piece file, or else the top folder, that holds a piece inside its source.
+fn part_name(source: &Path, origin: &Origin) -> Option<String> {
+    let inside = origin.file.strip_prefix(source).ok()?;
+    let name = if has_many(inside) { inside.file_name() } else { inside.parent()?.iter().next() };
+    Some(name?.to_string_lossy().into_owned())
+}
+
+fn has_many(file: &Path) -> bool {
+    let extension = file.extension().unwrap_or_default().to_ascii_lowercase();
+    ["jsonl", "ndjson", "csv", "tsv"].iter().any(|many| extension == *many)
 }
 
 /// A piece's label: `None` where the table does not know it, and an error with the reason where it has none.

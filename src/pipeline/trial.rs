@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::gather::{Gathered, Skips, gather, label_of};
 use super::{Error, progress};
 use crate::corpus::{Base, Corpus, Example};
-use crate::identify::hypotheses;
+use crate::identify::readings;
 use crate::notation::Hints;
 use crate::twins::{self, Fate};
 use crate::{Identifier, Melody, Piece, Tradition};
@@ -162,7 +162,7 @@ fn twin_groups(tradition: Tradition, examples: &[Example], cases: &[Case]) -> Ve
     let mut ranges: Vec<_> = (0..melodies.len()).map(|at| at..at + 1).collect();
     for case in cases {
         let start = melodies.len();
-        melodies.extend(hypotheses(&case.piece).into_iter().map(|h| Melody { tradition, notes: h.notes.into_owned() }));
+        melodies.extend(readings(&case.piece).into_iter().map(|h| Melody { tradition, notes: h.notes.into_owned() }));
         ranges.push(start..melodies.len());
     }
     let groups = twins::groups(&melodies.iter().collect::<Vec<_>>());

@@ -13,7 +13,7 @@ use super::trial::{Case, FOLDS, Scored, Trial};
 use crate::identify::hypotheses;
 use crate::notation::Hints;
 use crate::score::grammar::Heard;
-use crate::theory::modes::{FITS, Profiles};
+use crate::theory::modes::{ASPECTS, Profiles, SHIFTS};
 use crate::{Identifier, Tradition};
 
 /// Weights under their dotted keys in the tuning file, with their cross-validated scores.
@@ -68,8 +68,9 @@ pub(crate) fn tune(identifier: &Identifier, private: &[PathBuf], hints: &Hints) 
     let mut counts: BTreeMap<Option<usize>, f32> = BTreeMap::new();
     trial.cases.iter().for_each(|case| *counts.entry(case.label).or_default() += 1.0);
     let samples = trial.as_shipped(|judge, case| {
-        let mut values = Vec::new();
-        for hypothesis in hypotheses(&case.piece) {
+        let (mut prior, mut values) = (Vec::new(), Vec::new());
+        for hypothesis in hypotheses(&case.piece, &judge.scorer) {
+            prior.extend(judge.scorer.prior.iter().map(|prior| prior + hypothesis.log_prior));
             let heard = Heard::new(&hypothesis.notes);
             let columns: Vec<Vec<f32>> =
                 signals.iter().map(|&s| judge.scorer.signal(s, &hypothesis.notes, &heard)).collect();
@@ -79,9 +80,9 @@ pub(crate) fn tune(identifier: &Identifier, private: &[PathBuf], hints: &Hints) 
         let worth = if tradition == Tradition::Raga { 1.0 / counts[&case.label].sqrt() } else { 1.0 };
         Sample {
             label: case.label,
-            prior: judge.scorer.prior.clone(),
+            labels: judge.theory().len(),
+            prior,
             signals: values,
-            width: signals.len(),
             scaled: case.piece.seeks_tonic(),
             worth,
         }
@@ -99,22 +100,19 @@ pub(crate) fn tune(identifier: &Identifier, private: &[PathBuf], hints: &Hints) 
 
     let fold_of = |case: &Case| case.group % FOLDS;
     let blend = cross_validate(names, &trial, fold_of, |_| &samples);
+    let tuning = &trial.base().tuning;
     let profiles = |trains: &dyn Fn(&Case) -> bool| {
         let chants = trial.cases.iter().filter(|case| trains(case));
         Profiles::of(chants.filter_map(|case| Some((case.piece.melody().notes.as_slice(), case.label?))))
     };
-    let modes = cross_validate(FITS.map(|name| format!("modes.{name}")).into(), &trial, fold_of, |trains| {
+    let modes = cross_validate(ASPECTS.map(|name| format!("modes.{name}")).into(), &trial, fold_of, |trains| {
         let profiles = profiles(trains);
+        let at_shift =
+            |shift| profiles.log_shares().into_iter().map(move |share| share + tuning.prior.log_of_shift(shift));
+        let prior: Vec<f32> = SHIFTS.flat_map(at_shift).collect();
         let sample = |case: &Case| {
-            let signals = profiles.fits(&case.piece.melody().notes).into_flattened();
-            Sample {
-                label: case.label,
-                prior: profiles.log_shares(),
-                signals,
-                width: FITS.len(),
-                scaled: false,
-                worth: 1.0,
-            }
+            let signals = profiles.fits(&case.piece.melody().notes, SHIFTS).into_flattened();
+            Sample { label: case.label, labels: 8, prior: prior.clone(), signals, scaled: false, worth: 1.0 }
         };
         trial.cases.par_iter().map(sample).collect::<Vec<_>>()
     });

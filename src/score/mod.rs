@@ -7,6 +7,7 @@ mod neighbours;
 pub(crate) mod rows;
 mod terms;
 
+use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
 use grammar::{Grammar, Heard};
@@ -18,14 +19,13 @@ use rows::{add, softmax};
 use crate::Note;
 use crate::corpus::{Corpus, ENOUGH_EXAMPLES};
 use crate::theory::Theory;
-use crate::theory::modes::{FITS, Profiles};
+use crate::theory::modes::{Profiles, SHIFTS};
 use crate::tuning::Signal;
 
 /// A way to rank the labels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(not(feature = "pipeline"), allow(dead_code, reason = "only the eval compares methods"))]
 pub(crate) enum Method {
-    /// The article's six signals, or the built-in theory of the modes.
+    /// The article's six signals, or the modes' profiles.
     Heuristic,
     /// The heuristic, reranked by the article's vote.
     Article,
@@ -77,7 +77,7 @@ impl Scorer {
     /// `trust` scales the evidence against the prior.
     pub(crate) fn scores(&self, method: Method, notes: &[Note], trust: f32) -> Vec<f32> {
         if method != Method::Blend {
-            return self.article(method, notes).into_iter().map(|score| score * ARTICLE_SHARPNESS).collect();
+            return self.article(method, notes);
         }
         let heard = Heard::new(notes);
         let mut scores = self.prior.clone();
@@ -89,7 +89,7 @@ impl Scorer {
 
     pub(crate) fn signal(&self, signal: Signal, notes: &[Note], heard: &Heard) -> Vec<f32> {
         match signal {
-            Signal::Theory => self.theory(self.corpus.profiles.as_ref(), notes),
+            Signal::Theory => self.theory(notes),
             Signal::Notes => self.grammar().notes(heard),
             Signal::Moves => self.grammar().moves(heard),
             Signal::Holds => self.grammar().holds(heard),
@@ -119,20 +119,44 @@ impl Scorer {
         self.labels().map(|label| nearest::<1>(&all[self.corpus.range(label)])).collect()
     }
 
-    /// The table's six signals, or the fit to the modes' profiles, which are the built-in ones unless others are given.
-    fn theory(&self, profiles: Option<&Profiles>, notes: &[Note]) -> Vec<f32> {
-        let tuning = &self.corpus.base.tuning;
-        match &*self.corpus.base.theory {
-            Theory::Ragas(ragas) => {
-                self.heuristic.get_or_init(|| Heuristic::new(ragas)).score(ragas, &tuning.heuristic, notes)
-            }
-            Theory::Modes => mode_theory(profiles.unwrap_or(Profiles::built_in()), &tuning.mode_weights(), notes),
-        }
+    /// The table's six signals, or each mode's log probability if the chant is at its usual pitch.
+    fn theory(&self, notes: &[Note]) -> Vec<f32> {
+        let Theory::Ragas(ragas) = &*self.corpus.base.theory else {
+            let scores = self.mode_scores(notes, 0..=0);
+            let total = softmax(&mut scores.clone());
+            return scores.into_iter().map(|score| score - total).collect();
+        };
+        self.heuristic.get_or_init(|| Heuristic::new(ragas)).score(ragas, &self.corpus.base.tuning.heuristic, notes)
+    }
+
+    /// How well the profiles of each mode fit, at each of these transpositions.
+    fn mode_scores(&self, notes: &[Note], shifts: RangeInclusive<i8>) -> Vec<f32> {
+        let profiles = self.corpus.profiles.as_ref().unwrap_or(Profiles::built_in());
+        let weights = self.corpus.base.tuning.mode_weights();
+        let fits = profiles.fits(notes, shifts).into_iter().zip(profiles.log_shares().into_iter().cycle());
+        fits.map(|(fit, prior)| prior + fit.iter().zip(weights).map(|(fit, weight)| fit * weight).sum::<f32>())
+            .collect()
+    }
+
+    /// How many semitones too high a chant may be written, each with its log probability by the profiles.
+    /// The written pitch always comes first, since examples may know it though the profiles do not.
+    pub(crate) fn transpositions(&self, notes: &[Note]) -> Vec<(i8, f32)> {
+        const WORTH_TRYING: f32 = 0.01;
+        let prior = &self.corpus.base.tuning.prior;
+        let mut scores = self.mode_scores(notes, SHIFTS);
+        let at_shift = |(shift, modes)| softmax(modes) + prior.log_of_shift(shift);
+        let mut shares: Vec<f32> = SHIFTS.zip(scores.chunks_mut(8)).map(at_shift).collect();
+        softmax(&mut shares);
+        let likely = SHIFTS.zip(shares).filter(|&(shift, share)| shift == 0 || share >= WORTH_TRYING);
+        let mut likely: Vec<(i8, f32)> = likely.map(|(shift, share)| (shift, libm::logf(share))).collect();
+        likely.sort_by_key(|&(shift, _)| shift != 0);
+        likely
     }
 
     fn article(&self, method: Method, notes: &[Note]) -> Vec<f32> {
-        let mut scores = self.theory(None, notes);
-        if *self.corpus.base.theory == Theory::Modes {
+        let is_chant = *self.corpus.base.theory == Theory::Modes;
+        let mut scores = self.theory(notes);
+        if is_chant {
             softmax(&mut scores);
         }
         if method == Method::Article {
@@ -143,7 +167,7 @@ impl Scorer {
             softmax(&mut votes);
             scores.iter_mut().zip(votes).for_each(|(score, vote)| *score += rerank.alpha * (vote - *score));
         }
-        scores
+        scores.into_iter().map(|score| if is_chant { libm::logf(score) } else { score * ARTICLE_SHARPNESS }).collect()
     }
 }
 
@@ -151,12 +175,4 @@ impl Scorer {
 fn or_best(scores: Vec<Option<f32>>) -> Vec<f32> {
     let best = scores.iter().flatten().copied().reduce(f32::max).unwrap_or(0.0);
     scores.into_iter().map(|score| score.unwrap_or(best)).collect()
-}
-
-/// Each mode's log probability up to a constant, summed over the pitches that it may be written at.
-fn mode_theory(profiles: &Profiles, weights: &[f32; FITS.len()], notes: &[Note]) -> Vec<f32> {
-    let fits = profiles.fits(notes);
-    let score = |fit: &[f32; FITS.len()]| fit.iter().zip(weights).map(|(fit, weight)| fit * weight).sum();
-    let at_any_pitch = |mode: usize| softmax(&mut fits[mode..].iter().step_by(8).map(score).collect::<Vec<f32>>());
-    profiles.log_shares().into_iter().enumerate().map(|(mode, prior)| prior + at_any_pitch(mode)).collect()
 }

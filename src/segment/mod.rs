@@ -38,6 +38,8 @@ use model::Model;
 use restaurant::Rng;
 pub use saved::Provenance;
 
+use crate::{Melody, Representation};
+
 /// The lattice's widths: one that just fits the paper's segments, and one for longer ones.
 const NARROW: usize = 8;
 const WIDE: usize = Options::LONGEST + 1;
@@ -105,6 +107,14 @@ impl Segmentation {
     /// The melody's log-likelihood when all classes are equally probable.
     pub fn log_likelihood(&self) -> f64 {
         log_mean(&self.log_likelihoods)
+    }
+
+    /// Each segment's notes by name, for the melody and the representation that were segmented.
+    pub fn names(&self, melody: &Melody, representation: Representation) -> Vec<String> {
+        let collapsed = representation == Representation::Collapsed;
+        let runs: Vec<_> =
+            melody.notes.chunk_by(|a, b| collapsed && (a.pitch, a.liquescent) == (b.pitch, b.liquescent)).collect();
+        self.split(&runs).map(|runs| Melody { tradition: melody.tradition, notes: runs.concat() }.names()).collect()
     }
 
     /// Divides anything that has one item for each symbol. Panics if it has fewer.

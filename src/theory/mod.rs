@@ -4,9 +4,7 @@ pub(crate) mod modes;
 pub(crate) mod names;
 mod raga;
 
-#[cfg(feature = "pipeline")]
-pub(crate) use raga::name_clashes;
-pub(crate) use raga::{Currency, Raga, Swaras};
+pub(crate) use raga::{Currency, Raga, Swaras, name_clashes};
 use serde::{Deserialize, Serialize};
 
 use crate::{Note, Tradition};

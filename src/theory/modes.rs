@@ -1,5 +1,6 @@
 //! The eight church modes: their finals, and average profiles of how their chants lie around the final.
 
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
@@ -17,28 +18,24 @@ pub(crate) const MODE_NAMES: [&str; 8] =
 pub(crate) const FINALS: [i8; 8] = [2, 2, 4, 4, 5, 5, 7, 7];
 
 /// What a profile is of: all notes, the first ten, those that repeat the one before, and four single notes.
-const ASPECTS: usize = 7;
+pub(crate) const ASPECTS: [&str; 7] = ["pitches", "opening", "reciting", "initial", "final", "lowest", "highest"];
 
-/// The numbers that [`Profiles::fits`] gives: the aspects, then the two kinds of transposition.
-pub(crate) const FITS: [&str; ASPECTS + 2] =
-    ["pitches", "opening", "reciting", "initial", "final", "lowest", "highest", "affinal", "transposed"];
+/// How far above its usual pitch a chant may be written, in semitones.
+pub(crate) const SHIFTS: RangeInclusive<i8> = -12..=12;
 
 /// A profile covers from an octave below the final to a twelfth above it.
 const BELOW: i32 = 12;
 const SPAN: usize = 32;
 
-/// The usual transpositions, up a fifth or a fourth, which need no sign but B flat.
-const AFFINAL: [i32; 2] = [7, 5];
-
 /// For each mode, its share of the repertoire and each aspect's distribution, all in thousandths.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Profiles {
     shares: [u16; 8],
-    aspects: [[[u16; SPAN]; ASPECTS]; 8],
+    aspects: [[[u16; SPAN]; ASPECTS.len()]; 8],
 }
 
 /// Each aspect of a melody, as pitches with their shares.
-fn aspects(notes: &[Note]) -> [Vec<(i8, f32)>; ASPECTS] {
+fn aspects(notes: &[Note]) -> [Vec<(i8, f32)>; ASPECTS.len()] {
     fn shares(pitches: impl IntoIterator<Item = i8>) -> Vec<(i8, f32)> {
         let mut pitches: Vec<i8> = pitches.into_iter().collect();
         pitches.sort_unstable();
@@ -57,15 +54,17 @@ fn aspects(notes: &[Note]) -> [Vec<(i8, f32)>; ASPECTS] {
 }
 
 /// Where a pitch falls in a profile, if it does.
-fn place(pitch: i8, mode: usize, shift: i32) -> Option<usize> {
-    usize::try_from(i32::from(pitch) - i32::from(FINALS[mode]) - shift + BELOW).ok().filter(|&place| place < SPAN)
+fn place(pitch: i8, mode: usize, shift: i8) -> Option<usize> {
+    usize::try_from(i32::from(pitch) - i32::from(FINALS[mode]) - i32::from(shift) + BELOW)
+        .ok()
+        .filter(|&place| place < SPAN)
 }
 
 impl Profiles {
     /// The profiles that come with the library.
     pub(crate) fn built_in() -> &'static Self {
         static PROFILES: LazyLock<Profiles> = LazyLock::new(|| {
-            let mut profiles = Profiles { shares: [0; 8], aspects: [[[0; SPAN]; ASPECTS]; 8] };
+            let mut profiles = Profiles { shares: [0; 8], aspects: [[[0; SPAN]; ASPECTS.len()]; 8] };
             let rows = include_str!("../../corpus-src/mode-profiles.tsv").lines().filter(|row| !row.starts_with('#'));
             let mut numbers = rows.flat_map(|row| row.split('\t').skip(2)).map(str::parse);
             for (share, aspects) in profiles.shares.iter_mut().zip(&mut profiles.aspects) {
@@ -91,25 +90,17 @@ impl Profiles {
         classes
     }
 
-    /// For each transposition, and each mode in it: the mean log share of each aspect, then -1 for a usual
-    /// transposition and -1 for any other.
-    pub(crate) fn fits(&self, notes: &[Note]) -> Vec<[f32; FITS.len()]> {
+    /// For each of these transpositions, and each mode in it: the mean log share of each aspect.
+    pub(crate) fn fits(&self, notes: &[Note], shifts: RangeInclusive<i8>) -> Vec<[f32; ASPECTS.len()]> {
         let aspects = aspects(notes);
-        let fit = |shift: i32, mode: usize| {
-            let mut fit = [0.0; FITS.len()];
-            for ((fit, aspect), profile) in fit.iter_mut().zip(&aspects).zip(&self.aspects[mode]) {
+        let fit = |(shift, mode): (i8, usize)| {
+            std::array::from_fn(|aspect| {
+                let profile = &self.aspects[mode][aspect];
                 let log = |pitch: i8| log_share(place(pitch, mode, shift).map_or(0, |place| profile[place]));
-                *fit = aspect.iter().map(|&(pitch, share)| share * log(pitch)).sum();
-            }
-            if shift != 0 {
-                fit[ASPECTS + usize::from(!AFFINAL.contains(&shift))] = -1.0;
-            }
-            fit
+                aspects[aspect].iter().map(|&(pitch, share)| share * log(pitch)).sum()
+            })
         };
-        (-12..=12)
-            .flat_map(|shift| (0..8).map(move |mode| (shift, mode)))
-            .map(|(shift, mode)| fit(shift, mode))
-            .collect()
+        shifts.flat_map(|shift| (0..8).map(move |mode| (shift, mode))).map(fit).collect()
     }
 }
 
@@ -119,12 +110,12 @@ fn log_share(share: u16) -> f32 {
     LOGS[usize::from(share).min(1000)]
 }
 
-#[cfg(feature = "pipeline")]
+// What `tune` and the builder need.
 impl Profiles {
     /// Averages labelled chants. Those that end a fourth, a fifth or an octave from their final are taken as transposed and left out.
     pub(crate) fn of<'a>(chants: impl Iterator<Item = (&'a [Note], usize)>) -> Self {
         let mut counts = [0.0; 8];
-        let mut sums = [[[0.0; SPAN]; ASPECTS]; 8];
+        let mut sums = [[[0.0; SPAN]; ASPECTS.len()]; 8];
         for (notes, mode) in chants {
             counts[mode] += 1.0;
             if notes.last().is_some_and(|last| matches!(last.pitch.abs_diff(FINALS[mode]), 5 | 7 | 12)) {
@@ -148,7 +139,7 @@ impl Profiles {
         let mut rows = String::new();
         for ((mode, share), aspects) in MODES.iter().zip(self.shares).zip(&self.aspects) {
             rows += &format!("{mode}\tshare\t{share}\n");
-            for (aspect, shares) in FITS.iter().zip(aspects) {
+            for (aspect, shares) in ASPECTS.iter().zip(aspects) {
                 rows += &format!("{mode}\t{aspect}\t{}\n", shares.map(|share| share.to_string()).join("\t"));
             }
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::decompose_canonical;
 
 /// Every known spelling, folded, with the number of its label.
 pub(crate) struct Names(BTreeMap<String, usize>);
@@ -26,7 +26,7 @@ impl Names {
         likeness.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut labels = Vec::new();
         for (likeness, label) in likeness {
-            if likeness >= 0.75 && labels.len() < 3 && !labels.contains(&label) {
+            if likeness >= 0.8 && labels.len() < 3 && !labels.contains(&label) {
                 labels.push(label);
             }
         }
@@ -57,8 +57,11 @@ const SAME: [(&str, &str); 17] = [
 
 /// What is left of a name once case, diacritics, vowel length, aspiration and the word "raga" are gone.
 pub(crate) fn fold(name: &str) -> String {
-    let plain: String = name
-        .nfd()
+    // `nfd()` would link the compatibility tables too, which a page would have to download.
+    let mut parts = Vec::new();
+    name.chars().for_each(|c| decompose_canonical(c, |part| parts.push(part)));
+    let plain: String = parts
+        .into_iter()
         .filter(|c| !matches!(c, '\u{300}'..='\u{36f}' | '\u{93c}' | '\u{200c}' | '\u{200d}'))
         .flat_map(char::to_lowercase)
         .collect();

@@ -56,8 +56,6 @@ fn compile_module(workspace: &Workspace) -> Result<PathBuf> {
     run(workspace
         .cargo()
         .args(["build", "--locked", "--package", "pakad-js", "--profile", "wasm", "--target", TARGET])
-        // The smallest code. It takes twice as long as with "s", which is still far less than a millisecond.
-        .env("CARGO_PROFILE_WASM_OPT_LEVEL", "z")
         .env("RUSTC", rustc())
         .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")))?;
     Ok(workspace.target.join(TARGET).join("wasm/pakad_js.wasm"))

@@ -165,13 +165,7 @@ impl Segmenter {
     }
 
     fn named_segments(&self, py: Python, pieces: Vec<Piece>) -> PyResult<Vec<Vec<String>>> {
-        let merges = self.provenance.representation == Representation::Collapsed;
-        self.each(py, pieces, move |melody, _, found| {
-            let mut names = melody.notes.iter().map(|note| note.name(melody.tradition));
-            let pitches = melody.symbols(Representation::Pitches);
-            let notes_of_symbols: Vec<usize> = pitches.chunk_by(|a, b| merges && a == b).map(<[u8]>::len).collect();
-            let name = |notes: &[usize]| names.by_ref().take(notes.iter().sum()).collect::<Vec<_>>().join(" ");
-            found.split(&notes_of_symbols).map(name).collect()
-        })
+        let representation = self.provenance.representation;
+        self.each(py, pieces, move |melody, _, found| found.names(melody, representation))
     }
 }

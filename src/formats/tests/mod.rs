@@ -96,7 +96,7 @@ fn encodings_line_ends_and_a_missing_extension_change_nothing() {
 #[test]
 fn a_line_end_may_be_split_between_reads() {
     let parts = b"id,notation\r".chain(&b"\n"[..]).chain(&b"a,S\r"[..]).chain(&b"\r\n"[..]);
-    assert_eq!(stream::text(stream::decode(parts), 100).unwrap(), "id,notation\na,S\n\n");
+    assert_eq!(stream::text(stream::decode(parts).unwrap(), 100).unwrap(), "id,notation\na,S\n\n");
 }
 
 #[test]
