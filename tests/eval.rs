@@ -105,7 +105,7 @@ fn tuning_needs_real_music() {
 fn the_committed_raga_weights_are_the_fitted_ones() {
     let Some(data) = data() else { return };
     let tuning = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus-src/tuning.toml")).unwrap();
-    let folder = folder(&[("tuning.toml", &tuning.replace("\nmoves = ", "\nmoves = 9"))]);
+    let folder = folder(&[("tuning.toml", &tuning.replacen("\nmoves = ", "\nmoves = 9", 1))]);
     let path = folder.path().join("tuning.toml");
     let sources = ["sangeet", "bandish.jsonl", "phrases.jsonl", "kirtan.jsonl"].map(|source| ["--private", source]);
     let tune = ["tune", "--write", "--tuning", path.to_str().unwrap()];

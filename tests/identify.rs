@@ -40,9 +40,7 @@ fn it_abstains_with_a_reason() {
     assert_eq!(reason(BAGESHRI), None);
     assert_eq!(reason("S R G"), Some(Abstention::TooFewNotes));
     assert_eq!(reason("S M r n G d R N m g P D r M S d G n R P g N M r D m"), Some(Abstention::FitsNothing));
-    assert!(
-        matches!(reason("R m P d - P m P d P g - R S R m P"), Some(Abstention::Tie(ragas)) if ragas.contains(&"Jaunpuri"))
-    );
+    assert!(matches!(reason("S R m P n d P m g R S"), Some(Abstention::Tie(ragas)) if ragas.contains(&"Jaunpuri")));
 
     let scale = identify("S R G P D S' D P G R S").unwrap();
     let Some(Abstention::BareScale(ragas)) = &scale.abstained else { panic!("{:?}", scale.abstained) };
@@ -97,10 +95,10 @@ fn theory_names_a_mode_at_its_own_pitch_or_transposed() {
 fn a_chant_corpus_knows_a_transposed_chant() {
     let identifier = Identifier::from_bytes(include_bytes!("fixtures/chant-1.pakad")).unwrap();
     let mut piece = piece("1---g--g--hg--f---h--k--k--jk--h---g--fg--h--g--g---4");
-    piece.reading.melody.notes.iter_mut().for_each(|note| note.pitch -= 5);
+    piece.reading.melody.notes.iter_mut().for_each(|note| note.pitch += 7);
     let answer = identifier.answer(&piece, 1).unwrap();
     assert_eq!((answer.identification.candidates[0].label, &answer.evidence.foreign), ("8", &Vec::new()));
-    assert!(answer.evidence.contrast[0].contains("5 semitones below"), "{:?}", answer.evidence.contrast);
+    assert!(answer.evidence.contrast[0].contains("7 semitones above"), "{:?}", answer.evidence.contrast);
 }
 
 #[test]

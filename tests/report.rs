@@ -35,8 +35,8 @@ fn report() -> (Value, String) {
     let folder = folder(&[
         ("table.toml", &table),
         ("public.jsonl", &(rows(ODD, &MELODIES[..1]) + &rows("Sohani", &MELODIES[1..2]))),
-        ("private/a.jsonl", &(rows(ODD, &MELODIES) + &rows("hidden-label", &MELODIES[..1]))),
-        (&format!("private/{ODD}.jsonl"), &rows("Puriya", &MELODIES[2..])),
+        ("private/hidden-file.jsonl", &(rows(ODD, &MELODIES) + &rows("hidden-label", &MELODIES[..1]))),
+        (&format!("private/{ODD}.jsonl"), &rows("Puriya", &MELODIES[2..]).repeat(5)),
     ]);
     let run = |line: &str| pakad(folder.path(), &line.split(' ').collect::<Vec<_>>()).ok();
     run("build-corpus --table table.toml --public public.jsonl --out a.pakad");

@@ -13,8 +13,6 @@ use crate::learn::tfidf::{self, Tfidf};
 
 /// At about twelve bytes a term with eight labels, this keeps the weights under 3 MB.
 const MOST_TERMS: usize = 220_000;
-/// The SVM's cost of an error.
-const C: f32 = 2.0;
 /// An IDF is stored in these steps.
 const IDF_STEP: f32 = 1.0 / 16.0;
 
@@ -36,9 +34,8 @@ impl Learned {
         let options = tfidf::Options { most_terms: Some(MOST_TERMS), fewest_bags: 2, sublinear: true };
         let (tfidf, rows) = Tfidf::fit(examples.iter().map(|example| terms(&example.notes)), options);
         let pairs: Vec<(usize, usize)> = examples.iter().map(|example| example.label).enumerate().collect();
-        let options = svm::Options { c: C, ..svm::Options::default() };
-        let svm =
-            Svm::train(&rows, &pairs, labels, options, || ControlFlow::Continue(())).expect("nothing interrupts it");
+        let svm = Svm::train(&rows, &pairs, labels, svm::Options::default(), || ControlFlow::Continue(()))
+            .expect("nothing interrupts it");
 
         let mut columns: Vec<usize> = (0..tfidf.terms.len()).collect();
         columns.sort_unstable_by_key(|&column| tfidf.terms[column]);

@@ -3,7 +3,7 @@
 use crate::{Boundary, Note};
 
 /// The longest n-gram.
-const LONGEST: usize = 7;
+const LONGEST: usize = 5;
 
 /// A term is a hash of this many bits: few enough to store in three bytes, enough that few collide.
 const BITS: u32 = 28;
@@ -17,7 +17,10 @@ enum Kind {
     OpeningWithFinal,
     Close,
     Ambitus,
+    Place,
+    Share,
     Syllable,
+    SyllablePair,
     WordEnd,
     SectionOpening,
     SectionClose,
@@ -63,9 +66,9 @@ impl Bag {
         self.0.push(term.hash().into());
     }
 
-    /// An anchored term counts three times, so that hundreds of n-grams don't drown it.
+    /// An anchored term counts eight times, so that hundreds of n-grams don't drown it.
     fn anchored(&mut self, term: Term) {
-        self.0.extend([u64::from(term.hash()); 3]);
+        self.0.extend([u64::from(term.hash()); 8]);
     }
 
     fn grams(&mut self, start: Term, symbols: &[u8], longest: usize) {
@@ -87,6 +90,29 @@ impl Bag {
         }
     }
 
+    /// Each note and each move, with the third of the melody that it is in.
+    fn places(&mut self, term: Term, symbols: &[u8]) {
+        let mut moving = symbols.to_vec();
+        moving.dedup();
+        for (at, pair) in moving.windows(2).enumerate() {
+            let from = term.all(&[(at * 3 / moving.len()) as u8, pair[0]]);
+            self.plain(from);
+            self.plain(from.then(pair[1]));
+        }
+    }
+
+    /// Each note, once for every level that its share of the melody passes.
+    fn shares(&mut self, term: Term, symbols: &[u8]) {
+        let mut sorted = symbols.to_vec();
+        sorted.sort_unstable();
+        for same in sorted.chunk_by(|a, b| a == b) {
+            let passed = [0, 3, 7, 12, 20, 30]
+                .into_iter()
+                .filter(|&percent| same.len() * 100 > usize::from(percent) * symbols.len());
+            passed.for_each(|percent: u8| self.plain(term.all(&[same[0], percent])));
+        }
+    }
+
     /// The lowest and highest notes, apart and together.
     fn ambitus(&mut self, term: Term, symbols: &[u8]) {
         let (low, high) = symbols.iter().fold((u8::MAX, 0), |(low, high), &symbol| (low.min(symbol), high.max(symbol)));
@@ -96,7 +122,7 @@ impl Bag {
 
 /// Every term of a melody, as often as it occurs.
 pub(super) fn terms(notes: &[Note]) -> Vec<u64> {
-    let mut bag = Bag(Vec::with_capacity(notes.len() * 12 + 192));
+    let mut bag = Bag(Vec::with_capacity(notes.len() * 12 + 768));
     let Some(last) = notes.last().map(|note| note.symbol()) else { return bag.0 };
     let staff = positions(notes);
     let pitches: Vec<u8> = notes.iter().map(|note| note.symbol()).collect();
@@ -107,12 +133,17 @@ pub(super) fn terms(notes: &[Note]) -> Vec<u64> {
     bag.prefixes(Term::of(Kind::Close), staff.iter().rev());
     bag.ambitus(Term::of(Kind::Ambitus).then(last), &staff);
     bag.ambitus(Term::of(Kind::Ambitus).all(&[last, 0]), &staff[..staff.len().min(10)]);
+    bag.places(Term::of(Kind::Place).then(last), &staff);
+    bag.shares(Term::of(Kind::Share).then(last), &staff);
 
     let units = |boundary: Boundary| {
         let mut rest = staff.as_slice();
         notes.chunk_by(move |_, next| next.boundary < boundary).filter_map(move |unit| rest.split_off(..unit.len()))
     };
     units(Boundary::Syllable).for_each(|syllable| bag.plain(Term::of(Kind::Syllable).all(syllable)));
+    for (first, second) in units(Boundary::Syllable).zip(units(Boundary::Syllable).skip(1)) {
+        bag.plain(Term::of(Kind::SyllablePair).all(first).then(0).all(second));
+    }
     units(Boundary::Word).for_each(|word| bag.plain(Term::of(Kind::WordEnd).all(&[last, word[word.len() - 1]])));
     // A responsory's respond and verse each have their own cadences and range.
     if units(Boundary::Phrase).nth(1).is_some() {
