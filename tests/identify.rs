@@ -130,6 +130,7 @@ fn names_resolve_without_merging_ragas() {
         ("Bhairavi", &["Bhairabi", "BHAIRAVEE", "भैरवी"]),
         ("Bhairav", &["Bhairava", "राग भैरव"]),
         ("Lalit", &["Lalat"]),
+        ("Khamaj", &["Mishra Khamaj"]),
         ("Todi", &["Miyan-ki-Todi", "तोड़ी"]),
         ("Desh", &["Des", "Deś"]),
         ("Desi", &["Deshi"]),

@@ -55,7 +55,7 @@ const SAME: [(&str, &str); 17] = [
     ("म्", "ं"),
 ];
 
-/// What is left of a name once case, diacritics, vowel length, aspiration and the word "raga" are gone.
+/// What is left of a name once case, diacritics, vowel length, aspiration and the words "raga" and "mishra" are gone.
 pub(crate) fn fold(name: &str) -> String {
     // `nfd()` would link the compatibility tables too, which a page would have to download.
     let mut parts = Vec::new();
@@ -68,7 +68,8 @@ pub(crate) fn fold(name: &str) -> String {
     let mut key = String::new();
     for word in plain.split(|c: char| !c.is_alphanumeric() && c != '्') {
         let word = SAME.iter().fold(word.to_owned(), |word, (from, to)| word.replace(from, to));
-        if !matches!(word.as_str(), "rag" | "raga" | "raag" | "raaga" | "राग" | "mode") {
+        if !matches!(word.as_str(), "rag" | "raga" | "raag" | "raaga" | "राग" | "mishra" | "misra" | "मिश्र" | "mode")
+        {
             key.push_str(&word);
         }
     }

@@ -16,13 +16,18 @@ use serde_json::json;
 
 use crate::defaults;
 
-/// A job that prints its CPU time as JSON.
+/// A job that prints its CPU time as JSON, or writes a job's input. Each runs in a process of its own, since a child's
+/// peak memory starts from its parent's.
 #[derive(clap::Subcommand)]
 pub enum Job {
     Twins { source: PathBuf },
     Classifier { train: PathBuf, test: PathBuf },
     Segmenter { melodies: PathBuf },
     Identify { artifact: PathBuf, source: PathBuf },
+    WritePitches { source: PathBuf, out: PathBuf },
+    WriteSplit { source: PathBuf, train: PathBuf, test: PathBuf },
+    WriteSample { source: PathBuf, out: PathBuf },
+    WriteRagas { count: usize, out: PathBuf },
 }
 
 fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
@@ -65,6 +70,10 @@ fn labelled(path: &Path) -> Result<(Vec<String>, Vec<Vec<u8>>)> {
 impl Job {
     pub fn run(self) -> Result<()> {
         let figures = match self {
+            Self::WritePitches { source, out } => return write_pitches(&source, &out),
+            Self::WriteSplit { source, train, test } => return write_split(&source, &train, &test),
+            Self::WriteSample { source, out } => json!({"notes": write_sample(&source, &out)?}),
+            Self::WriteRagas { count, out } => return write_ragas(&out, count),
             Self::Twins { source } => {
                 let pieces = pieces(&source)?;
                 let (pairs, seconds) =
@@ -102,7 +111,7 @@ impl Job {
                     each_piece(&source, |piece| count += usize::from(black_box(identifier.identify(&piece)).is_ok()))
                 });
                 read?;
-                json!({"cpu_seconds": seconds, "pieces": count})
+                json!({"cpu_seconds": seconds, "pieces": count, "examples": identifier.manifest().examples})
             }
         };
         println!("{figures}");
@@ -122,12 +131,12 @@ fn letters(piece: &Piece, liquescents: bool) -> String {
     piece.melody().notes.iter().map(letter).collect()
 }
 
-pub fn write_pitches(source: &Path, path: &Path) -> Result<()> {
+fn write_pitches(source: &Path, path: &Path) -> Result<()> {
     Ok(fs::write(path, pieces(source)?.iter().map(|piece| letters(piece, false) + "\n").collect::<String>())?)
 }
 
 /// Seven pieces in ten to train on, and the rest to test.
-pub fn write_split(source: &Path, train: &Path, test: &Path) -> Result<()> {
+fn write_split(source: &Path, train: &Path, test: &Path) -> Result<()> {
     let mut parts = [String::new(), String::new()];
     for (at, piece) in pieces(source)?.iter().enumerate() {
         parts[usize::from(at % 10 >= 7)] +=
@@ -138,14 +147,14 @@ pub fn write_split(source: &Path, train: &Path, test: &Path) -> Result<()> {
 }
 
 /// About as many melodies as one manuscript has, which is all that the peer can do in a minute. Gives the count of notes.
-pub fn write_sample(source: &Path, path: &Path) -> Result<usize> {
+fn write_sample(source: &Path, path: &Path) -> Result<usize> {
     let melodies: Vec<String> = pieces(source)?.iter().step_by(11).map(|piece| letters(piece, true)).collect();
     fs::write(path, melodies.join("\n"))?;
     Ok(melodies.iter().map(String::len).sum())
 }
 
 /// Rows of 200 notes, in lines of 16, cut from the public pieces end to end. No dialect is given.
-pub fn write_ragas(path: &Path, count: usize) -> Result<()> {
+fn write_ragas(path: &Path, count: usize) -> Result<()> {
     let pieces = pieces(&defaults::path(defaults::PUBLIC))?;
     let names: Vec<String> =
         pieces.iter().flat_map(|piece| &piece.melody().notes).map(|note| note.name(Tradition::Raga)).collect();

@@ -86,7 +86,7 @@ impl Bench {
         self.args.cantus.join(format!("{genre}.csv"))
     }
 
-    /// Runs a library job on one core, in a process of its own so that its memory can be measured.
+    /// Runs a library job on one core.
     fn job(&self, name: &str, files: &[&Path]) -> Result<Run> {
         run(Command::new(std::env::current_exe()?).args(["bench-job", name]).args(files).env("RAYON_NUM_THREADS", "1"))
     }
@@ -120,7 +120,7 @@ impl Bench {
     fn twins(&self) -> Result<()> {
         for genre in ["antiphons", "responsories"] {
             let (source, letters) = (self.genre(genre), self.file("melodies.txt"));
-            jobs::write_pitches(&source, &letters)?;
+            self.job("write-pitches", &[&source, &letters])?;
             let ours = self.job("twins", &[&source])?;
             for (way, flags) in [("one `cdist` call", &["--one-call"][..]), ("a `cdist` call for each length", &[])] {
                 let peer = self.peer("rapidfuzz", &[&letters], flags)?;
@@ -134,7 +134,7 @@ impl Bench {
 
     fn classifier(&self) -> Result<()> {
         let (train, test) = (self.file("train.tsv"), self.file("test.tsv"));
-        jobs::write_split(&self.genre("antiphons"), &train, &test)?;
+        self.job("write-split", &[&self.genre("antiphons"), &train, &test])?;
         let (ours, peer) = (self.job("classifier", &[&train, &test])?, self.peer("sklearn", &[&train, &test], &[])?);
         let (a, b) = (100.0 * ours.get("accuracy")?, 100.0 * peer.get("accuracy")?);
         let job = format!("1-7-gram TF-IDF and SVM, antiphons: {a:.1}% right; scikit-learn: {b:.1}%");
@@ -144,7 +144,7 @@ impl Bench {
 
     fn segmenter(&self) -> Result<()> {
         let sample = self.file("sample.txt");
-        let notes = jobs::write_sample(&self.genre("antiphons"), &sample)? as f64;
+        let notes = self.job("write-sample", &[&self.genre("antiphons"), &sample])?.get("notes")?;
         let (ours, peer) = (self.job("segmenter", &[&sample])?, self.peer("nhpylm", &[&sample], &["1"])?);
         for (job, key) in [("training, an epoch", "train_cpu_seconds"), ("decoding", "decode_cpu_seconds")] {
             let job = format!("NHPYLM {job}, {notes} notes; nhpylm");
@@ -158,24 +158,24 @@ impl Bench {
     fn identify(&self) -> Result<()> {
         let (ragas, chants, shipped) =
             (self.file("ragas.jsonl"), self.genre("responsories"), defaults::path(defaults::ARTIFACT));
-        jobs::write_ragas(&ragas, 20_000)?;
+        self.job("write-ragas", &[Path::new("20000"), &ragas])?;
         // Twins thin the Cantus data to under 20,000 examples, so generated chants make up the rest.
         let (large, cantus) = (self.file("large.pakad"), self.file("cantus.pakad"));
         self.build(&[&self.args.cantus, &self.generated(generate::chants(7000, 1))?], &large)?;
         self.build(&[&self.args.cantus], &cantus)?;
-        let examples = pakad::pipeline::load(&large)?.manifest().examples;
-        let chant_job = format!("Identify a responsory against {examples} examples");
-        for (job, artifact, source) in
-            [("Identify a raga of 200 notes", &shipped, &ragas), (&chant_job, &large, &chants)]
-        {
+        for (job, artifact, source) in [("a raga of 200 notes", &shipped, &ragas), ("a responsory", &large, &chants)] {
             let library = self.job("identify", &[artifact, source])?;
             let rate = |seconds: f64| library.get("pieces").map(|pieces| format!("{:.0}/s", pieces / seconds));
-            alone(&format!("{job}, reading included: Rust"), rate(library.get("cpu_seconds")?)?, &library);
+            alone(
+                &format!("Identify {job} against {} examples, reading included: Rust", library.get("examples")?),
+                rate(library.get("cpu_seconds")?)?,
+                &library,
+            );
             let cli =
                 run(self.pakad("identify --json --corpus").args([artifact, source]).env("RAYON_NUM_THREADS", "1"))?;
             alone("The same with reasons: `identify --json`", rate(cli.cpu_seconds)?, &cli);
         }
-        jobs::write_ragas(&ragas, 200_000)?;
+        self.job("write-ragas", &[Path::new("200000"), &ragas])?;
         let cli = run(self.pakad("identify --json").arg(&ragas))?;
         alone("`identify --json`, 200,000 ragas, all cores", seconds(cli.wall_seconds), &cli);
 
