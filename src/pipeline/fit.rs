@@ -108,7 +108,7 @@ mod tests {
                 labels: 3,
                 prior: vec![0.0, 1.0, 0.0, -1.0, 0.0, -1.0],
                 signals,
-                scaled: at % 2 == 0,
+                scaled: at.is_multiple_of(2),
                 worth: 1.0,
             };
             let mut left: f32 = random.random();

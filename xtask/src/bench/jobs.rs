@@ -90,7 +90,7 @@ impl Job {
                             .predict(Examples::Symbols(&unseen))?
                             .iter()
                             .zip(&truth)
-                            .filter(|(a, b)| a == &b)
+                            .filter(|(a, b)| **a == **b)
                             .count(),
                     )
                 });
