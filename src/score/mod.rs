@@ -36,6 +36,9 @@ pub(crate) enum Method {
 /// The article's scores run from 0 to 1. This stretches them so that the best reading or tonic prevails.
 const ARTICLE_SHARPNESS: f32 = 50.0;
 
+/// A melody that shares more passages than this with a label's examples is a version of them, and no other label's.
+const SAME_MELODY: f32 = 0.3;
+
 /// A corpus, with the tables that score against it. Each is built when it is first needed.
 pub(crate) struct Scorer {
     pub(crate) corpus: Corpus,
@@ -56,11 +59,13 @@ impl Scorer {
                 ragas.iter().map(|raga| libm::logf(corpus.base.tuning.prior.of(raga.currency))).collect()
             }
             Theory::Modes => {
-                // The blend is fitted with many examples. With few, it gives way to theory, which is a probability itself.
-                let counts = (0..8).map(|mode| corpus.range(mode).len() as f32);
-                let say = counts.map(|count| (count / ENOUGH_EXAMPLES as f32).min(1.0)).sum::<f32>() / 8.0;
-                weights.values_mut().for_each(|weight| *weight *= say);
-                *weights.entry(Signal::Theory).or_default() += 1.0 - say;
+                // The blend is fitted with many examples of every mode. Its signals count for less where the modes that
+                // have examples have few, and theory, which is a probability itself, makes up for all that are short.
+                let counts = (0..8).map(|mode| corpus.range(mode).len()).filter(|&count| count > 0);
+                let enough: Vec<f32> = counts.map(|count| (count as f32 / ENOUGH_EXAMPLES as f32).min(1.0)).collect();
+                let total: f32 = enough.iter().sum();
+                weights.values_mut().for_each(|weight| *weight *= total / enough.len().max(1) as f32);
+                *weights.entry(Signal::Theory).or_default() += 1.0 - total / 8.0;
                 vec![0.0; 8]
             }
         };
@@ -95,16 +100,16 @@ impl Scorer {
             Signal::Holds => self.grammar().holds(heard),
             Signal::Cadences => self.grammar().cadences(heard),
             Signal::Register => self.grammar().register(heard),
-            Signal::Nearest => or_best(self.nearest(notes)),
+            Signal::Nearest => or_best(self.nearest(notes), f32::INFINITY),
             Signal::Passages => {
                 let all = self.passages.get_or_init(|| Passages::new(&self.corpus.examples)).similarities(notes);
-                or_best(self.labels().map(|label| nearest::<2>(&all[self.corpus.range(label)])).collect())
+                or_best(self.labels().map(|label| nearest::<2>(&all[self.corpus.range(label)])).collect(), SAME_MELODY)
             }
             Signal::Learned => {
                 let margins = self.corpus.learned.as_ref().map(|learned| learned.margins(notes));
                 let margin =
                     |label| margins.as_ref().filter(|_| !self.corpus.range(label).is_empty()).map(|m| m[label]);
-                or_best(self.labels().map(margin).collect())
+                or_best(self.labels().map(margin).collect(), f32::INFINITY)
             }
         }
     }
@@ -171,8 +176,8 @@ impl Scorer {
     }
 }
 
-/// A label without examples gets the best score of those with, so that it loses nothing by it.
-fn or_best(scores: Vec<Option<f32>>) -> Vec<f32> {
+/// A label without examples gets the best score of those with, up to `most`, so that it loses nothing by it.
+fn or_best(scores: Vec<Option<f32>>, most: f32) -> Vec<f32> {
     let best = scores.iter().flatten().copied().reduce(f32::max).unwrap_or(0.0);
-    scores.into_iter().map(|score| score.unwrap_or(best)).collect()
+    scores.into_iter().map(|score| score.unwrap_or(best.min(most))).collect()
 }
