@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::contents::sargam;
 use super::{Abstention, Identification, Identifier, hypotheses};
 use crate::score::grammar::{Heard, classes_of, damp};
-use crate::theory::modes::{FINALS, MODE_NAMES};
+use crate::theory::modes::{FINALS, MODE_NAMES, TENORS};
 use crate::theory::{Raga, Swaras};
 use crate::{Boundary, Melody, Note, Piece, Tradition};
 
@@ -204,8 +204,7 @@ impl Contrast<'_> {
         let mut sentences =
             vec![format!("it ends on {last}, ranges from {low} to {high} and dwells most on {commonest}")];
         for (which, mode) in self.labels.into_iter().enumerate() {
-            let (final_note, tenor) =
-                (self.class(FINALS[mode] as usize), ["A", "F", "C", "A", "C", "A", "D", "C"][mode]);
+            let [final_note, tenor] = [FINALS, TENORS].map(|notes| self.class(notes[mode] as usize % 12));
             let range = ["above", "around"][mode % 2];
             let (name, greek) = (self.name(which), MODE_NAMES[mode]);
             sentences.push(format!(

@@ -58,7 +58,6 @@ impl<'a> Trial<'a> {
     ) -> Result<(Self, Scored, Skips), Error> {
         let Gathered { pieces, mut skips } = gather(&[], private, hints)?;
         let mut cases = Vec::new();
-        let found = pieces.len();
         for (piece, collection) in pieces {
             match label_of(&piece, identifier.tradition(), identifier.names()) {
                 Ok(label) => cases.push(Case { piece, label, collection, group: 0 }),
@@ -66,7 +65,7 @@ impl<'a> Trial<'a> {
             }
         }
         let mut scored = Scored::Private;
-        if found == 0 {
+        if cases.is_empty() {
             scored = Scored::Public;
             cases.extend(
                 identifier.scorer.corpus.examples.iter().map(|example| own_case(example, identifier.tradition())),

@@ -17,6 +17,9 @@ pub(crate) const MODE_NAMES: [&str; 8] =
 /// Each mode's untransposed final, in semitones above middle C.
 pub(crate) const FINALS: [i8; 8] = [2, 2, 4, 4, 5, 5, 7, 7];
 
+/// Each mode's untransposed reciting tone.
+pub(crate) const TENORS: [i8; 8] = [9, 5, 12, 9, 12, 9, 14, 12];
+
 /// What a profile is of: all notes, the first ten, those that repeat the one before, and four single notes.
 pub(crate) const ASPECTS: [&str; 7] = ["pitches", "opening", "reciting", "initial", "final", "lowest", "highest"];
 

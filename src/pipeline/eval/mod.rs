@@ -66,7 +66,7 @@ type Run = (String, bool, Vec<Outcome>);
 /// Scores the labelled pieces of private sources, or else the artifact's own examples, each without its twins.
 ///
 /// # Errors
-/// Lists every bad file. It is also an error if there are pieces but none can be scored.
+/// Lists every bad file. It is also an error if there is nothing to score.
 pub fn eval(identifier: &Identifier, private: &[PathBuf], hints: &Hints) -> Result<Report, Error> {
     let (trial, scored, skips) = Trial::of_sources(identifier, private, hints)?;
     let methods = [Method::Heuristic, Method::Article, Method::Blend];

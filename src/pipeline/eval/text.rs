@@ -26,7 +26,7 @@ impl Report {
         let pieces = self.pieces;
         match self.scored {
             Scored::Private => format!("Scored {pieces} private pieces."),
-            Scored::Public => format!("No private data: scored {pieces} of the artifact's own examples."),
+            Scored::Public => format!("No labelled private data: scored {pieces} of the artifact's own examples."),
             Scored::ModelComposed => format!(
                 "No real private data: scored {pieces} model-composed pieces. This checks the pipeline and is no measure of accuracy."
             ),
