@@ -86,9 +86,8 @@ pub fn eval(identifier: &Identifier, private: &[PathBuf], hints: &Hints) -> Resu
     let mut counts = vec![0; identifier.theory().len()];
     trial.pooled.iter().for_each(|(example, _)| counts[example.label] += 1);
     let most = counts.into_iter().max().unwrap_or(0);
-    let shippable = trial.pooled.len() == trial.shipped.len();
     // Caps that keep the same examples give the same corpus, so each is run once.
-    let mut done = Vec::from_iter(shippable.then(|| (most, by(2))));
+    let mut done = Vec::from_iter((trial.pooled.len() == trial.shipped.len()).then(|| (most, by(2))));
     for (name, cap) in [(POOLED, trial.base().knobs().cap), ("  cap 5", 5), ("  cap 10", 10), ("  no cap", usize::MAX)]
     {
         let cap = cap.min(most);
@@ -98,7 +97,7 @@ pub fn eval(identifier: &Identifier, private: &[PathBuf], hints: &Hints) -> Resu
             done.push((cap, trial.with_all(&base, |identifier, case| Outcome::of(identifier, Method::Blend, case))));
             done.len() - 1
         });
-        runs.push((name.into(), shippable, done[at].1.clone()));
+        runs.push((name.into(), false, done[at].1.clone()));
     }
     Ok(Report::new(&trial, scored, skips, &runs))
 }
