@@ -17,10 +17,7 @@ use super::{warn, write_json};
 use crate::escape::terminal;
 use crate::pipeline::{progress, write_atomically};
 use crate::segment::{Fit, Options, Provenance, Segmenter};
-use crate::{Boundary, Identifier, LoadError, Melody, Note, Piece, Representation, Tradition, Visibility};
-
-/// The lattice takes about a kilobyte for each note.
-const LONGEST_PIECE: usize = 250_000;
+use crate::{Boundary, Identifier, LoadError, Note, Piece, Representation, Tradition, Visibility};
 
 /// Divide melodies into the segments that recur in them
 ///
@@ -117,10 +114,9 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
     let Some(first) = pieces.first() else { return Ok(code) };
     let tradition = loaded.as_ref().map_or(first.melody().tradition, |(_, provenance)| provenance.tradition);
     for piece in &pieces {
-        let (id, Melody { tradition: own, notes }) = (&piece.id, piece.melody());
+        let (id, own) = (&piece.id, piece.melody().tradition);
         let other = if loaded.is_some() { "the model" } else { &first.id };
-        ensure!(*own == tradition, "{id} is {own}, but {other} is {tradition}: a model has one tradition");
-        ensure!(notes.len() <= LONGEST_PIECE, "{id} has more than {LONGEST_PIECE} notes: divide it into pieces");
+        ensure!(own == tradition, "{id} is {own}, but {other} is {tradition}: a model has one tradition");
     }
     ensure!(code == ExitCode::SUCCESS || args.training.save.is_none(), "nothing was saved, as a piece was not read");
     let (segmenter, provenance) = match loaded {
