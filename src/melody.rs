@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 /// The twelve swaras in Pakad's own spelling, by semitones above Sa.
-pub(crate) const SWARAS: [char; 12] = ['S', 'r', 'R', 'g', 'G', 'm', 'M', 'P', 'd', 'D', 'n', 'N'];
+pub(crate) const SWARAS: [&str; 12] = ["S", "r", "R", "g", "G", "m", "M", "P", "d", "D", "n", "N"];
+
+/// The twelve Western pitch classes, by semitones above C.
+pub(crate) const STEPS: [&str; 12] = ["C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B"];
 
 /// A repertoire, with its own notations, labels and theory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -105,7 +108,6 @@ impl Note {
                 format!("{}{}", SWARAS[self.class()], mark.repeat(octave.unsigned_abs().into()))
             }
             Tradition::Chant => {
-                const STEPS: [&str; 12] = ["C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B"];
                 let natural = i32::from(self.pitch) - i32::from(self.accidental);
                 let sign = ["b", "", "#"][(self.accidental.signum() + 1) as usize];
                 format!("{}{sign}{}", STEPS[natural.rem_euclid(12) as usize], natural.div_euclid(12) + 4)

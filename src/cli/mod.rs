@@ -21,7 +21,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::{CommandFactory, Parser};
 
-use crate::Identifier;
+use crate::{Identifier, Piece, Tradition};
 
 const EXAMPLES: &str = "Examples:
   pakad identify \"N, R G - M D N - D P M R G - R N, R S\"
@@ -95,6 +95,15 @@ fn load(path: Option<&Path>) -> anyhow::Result<&'static Identifier> {
     let Some(path) = path else { return Ok(Identifier::shipped()) };
     let identifier = crate::pipeline::load(path).context("the artifact could not be loaded")?;
     Ok(Box::leak(Box::new(identifier)))
+}
+
+/// A piece's raga or mode, in one spelling for each.
+fn label(piece: &Piece) -> Option<&str> {
+    let label = piece.label.as_deref()?;
+    Some(match piece.melody().tradition {
+        Tradition::Raga => Identifier::shipped().resolve(label).unwrap_or(label),
+        Tradition::Chant => label,
+    })
 }
 
 fn unknown_name(identifier: &Identifier, name: &str) -> String {

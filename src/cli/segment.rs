@@ -13,11 +13,11 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::input::Input;
-use super::{warn, write_json};
+use super::{label, warn, write_json};
 use crate::escape::terminal;
 use crate::pipeline::{progress, write_atomically};
 use crate::segment::{Fit, Options, Provenance, Segmenter};
-use crate::{Boundary, Identifier, LoadError, Note, Piece, Representation, Tradition, Visibility};
+use crate::{Boundary, LoadError, Note, Piece, Representation, Tradition, Visibility};
 
 /// Divide melodies into the segments that recur in them
 ///
@@ -162,15 +162,6 @@ fn load(path: &Path) -> anyhow::Result<(Segmenter, Provenance)> {
     read().with_context(|| format!("cannot load the segmenter model {}", path.display()))
 }
 
-/// A piece's raga or mode, in one spelling for each.
-fn label(piece: &Piece) -> Option<&str> {
-    let label = piece.label.as_deref()?;
-    Some(match piece.melody().tradition {
-        Tradition::Raga => Identifier::shipped().resolve(label).unwrap_or(label),
-        Tradition::Chant => label,
-    })
-}
-
 impl Training {
     fn run(&self, pieces: &[Piece], tradition: Tradition) -> anyhow::Result<(Segmenter, Provenance)> {
         if let Some(path) = &self.save {
@@ -220,7 +211,6 @@ impl Training {
     }
 }
 
-/// The names of each segment's notes. A collapsed run gets all its notes back.
 fn characteristic<'a>(segmenter: &'a Segmenter, provenance: &Provenance, top: usize) -> Vec<Characteristic<'a>> {
     let name = |&symbol: &u8| match provenance.representation {
         Representation::Intervals if symbol == 128 => "0".to_owned(),

@@ -6,10 +6,10 @@ use std::process::ExitCode;
 use serde::Serialize;
 
 use super::input::Input;
-use super::{warn, write_json};
+use super::{label, warn, write_json};
+use crate::Piece;
 use crate::escape::terminal;
 use crate::twins::{self, Rule};
-use crate::{Identifier, Piece, Tradition};
 
 /// List the pairs of pieces that are the same melody
 ///
@@ -59,13 +59,4 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
         warn(format_args!("pieces: {}, pairs of twins: {pairs}, conflicts: {conflicts}", pieces.len()));
     }
     Ok(code)
-}
-
-/// A piece's label, spelled so that two names of one raga are no conflict.
-fn label(piece: &Piece) -> Option<&str> {
-    let name = piece.label.as_deref()?;
-    match piece.melody().tradition {
-        Tradition::Raga => Identifier::shipped().resolve(name).or(Some(name)),
-        Tradition::Chant => Some(name),
-    }
 }

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::contents::sargam;
 use super::{Abstention, Identification, Identifier, hypotheses};
+use crate::melody::{STEPS, SWARAS};
 use crate::score::grammar::{Heard, classes_of, damp};
 use crate::theory::modes::{FINALS, MODE_NAMES, TENORS};
 use crate::theory::{Raga, Swaras};
@@ -158,8 +159,8 @@ impl Contrast<'_> {
     }
 
     /// A pitch class's name, without an octave.
-    fn class(&self, class: usize) -> String {
-        Note::new(class as i8, Boundary::None).name(self.identifier.tradition()).replace('4', "")
+    fn class(&self, class: usize) -> &'static str {
+        if self.identifier.tradition() == Tradition::Raga { SWARAS[class] } else { STEPS[class] }
     }
 
     fn ragas(&self, [first, second]: [&Raga; 2]) -> Vec<String> {
@@ -223,7 +224,7 @@ impl Contrast<'_> {
         moves.retain(|&(a_move, _)| lead(a_move) > 0.7 && classes_of(a_move).filter(|&c| !foreign.has(c)).count() == 3);
         moves.sort_by(|a, b| (lead(b.0) * damp(b.1)).total_cmp(&(lead(a.0) * damp(a.1))));
         let sentence = |&(a_move, count): &(usize, usize)| {
-            let names: Vec<String> = classes_of(a_move).map(|class| self.class(class)).collect();
+            let names: Vec<&str> = classes_of(a_move).map(|class| self.class(class)).collect();
             let (odds, a, b) = ((libm::expf(lead(a_move)) + 0.5) as u32, self.name(0), self.name(1));
             let times = if count == 1 { "once".to_owned() } else { format!("{count} times") };
             format!("{} after {} ({times}) is {odds} times as likely in {a} as in {b}", names[2], names[..2].join(" "))

@@ -16,6 +16,7 @@ use serde::Serialize;
 
 use crate::artifact::{self, Credit};
 use crate::corpus::Corpus;
+use crate::learn::highest;
 use crate::notation::{Dialect, ReadError};
 use crate::score::rows::softmax;
 use crate::score::{Method, Scorer};
@@ -191,7 +192,7 @@ impl Identifier {
             let theirs =
                 |label| under(label).zip(&hypotheses).filter(|(_, h)| h.dialect != dialect).map(|(p, _)| p).sum();
             let shares: Vec<f32> = (0..labels).map(theirs).collect();
-            let label = theory.label(highest(shares.iter().copied()));
+            let label = theory.label(highest(&shares));
             OtherReading { dialect: other.dialect, label, probability: shares.iter().sum() }
         });
         let abstained = doubt::abstention(scorer, &hypotheses[hypothesis].notes, &candidates);
@@ -205,9 +206,4 @@ impl Identifier {
     pub(crate) fn names(&self) -> &Names {
         self.names.get_or_init(|| self.theory().names())
     }
-}
-
-/// The place of the first of the highest values.
-fn highest(values: impl Iterator<Item = f32>) -> usize {
-    values.enumerate().reduce(|best, next| if next.1 > best.1 { next } else { best }).map_or(0, |best| best.0)
 }

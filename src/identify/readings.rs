@@ -3,12 +3,10 @@
 
 use std::borrow::Cow;
 
+use crate::melody::{STEPS, SWARAS};
 use crate::notation::{Dialect, Reading};
 use crate::score::Scorer;
 use crate::{Note, Piece, Tradition};
-
-const SARGAM: [&str; 12] = ["S", "r", "R", "g", "G", "m", "M", "P", "d", "D", "n", "N"];
-const WESTERN: [&str; 12] = ["C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B"];
 
 /// Where the middle of a melody usually lies: between Ma and Pa.
 const CENTRE: f32 = 6.0;
@@ -76,6 +74,6 @@ fn with_sa_at(reading: &Reading, sa: usize) -> Hypothesis<'_> {
         grace: note.grace.map(|grace| lowered(grace, shift)),
         ..*note
     };
-    let names = if reading.dialect.tradition().is_some() { SARGAM } else { WESTERN };
+    let names = if reading.dialect.tradition().is_some() { SWARAS } else { STEPS };
     Hypothesis { tonic: Some(names[sa]), notes: notes.iter().map(moved).collect(), ..as_written(reading) }
 }

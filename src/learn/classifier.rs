@@ -219,7 +219,7 @@ fn cross_validate(
                 (0..dealt.len()).filter(|place| place % FOLDS != fold).map(|place| dealt[place]).collect();
             let svm = train(&rest, c)?;
             let held_out = dealt.iter().skip(fold).step_by(FOLDS);
-            Ok(held_out.filter(|&&(row, class)| highest(&svm.decide(rows.row(row))) == class).count())
+            Ok(held_out.filter(|&&(row, class)| highest(svm.decide(rows.row(row))) == class).count())
         };
         right.push((0..FOLDS).map(fold).sum::<Result<usize, Error>>()?);
         // Training slows as C grows, so the search ends after two values in a row that do worse than the best.
@@ -232,8 +232,12 @@ fn cross_validate(
 }
 
 /// The index of the first of the highest values.
-pub(crate) fn highest<T: PartialOrd>(values: &[T]) -> usize {
-    (0..values.len()).fold(0, |best, index| if values[index] > values[best] { index } else { best })
+pub(crate) fn highest(values: impl IntoIterator<Item: PartialOrd>) -> usize {
+    values
+        .into_iter()
+        .enumerate()
+        .reduce(|best, next| if next.1 > best.1 { next } else { best })
+        .map_or(0, |best| best.0)
 }
 
 #[cfg(test)]

@@ -58,13 +58,13 @@ impl Forest {
             trees.push(tree);
         }
         let right: [usize; DEPTHS.len()] = std::array::from_fn(|depth| {
-            votes.iter().zip(examples).filter(|(votes, (_, mode))| highest(&votes[depth]) == usize::from(*mode)).count()
+            votes.iter().zip(examples).filter(|(votes, (_, mode))| highest(votes[depth]) == usize::from(*mode)).count()
         });
-        Self { trees, depth: DEPTHS[highest(&right)] }
+        Self { trees, depth: DEPTHS[highest(right)] }
     }
 
     pub fn predict(&self, features: Features) -> usize {
-        highest(&self.trees.iter().fold([0.0; MODES], |votes, tree| sum(votes, tree.shares(features, self.depth))))
+        highest(self.trees.iter().fold([0.0; MODES], |votes, tree| sum(votes, tree.shares(features, self.depth))))
     }
 }
 

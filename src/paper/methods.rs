@@ -179,7 +179,7 @@ impl<'a> Experiment<'a> {
         let known: Vec<_> = self.split.known.iter().map(|chant| (&chant.melody, &*chant.mode)).collect();
         let identifier = Identifier::train(Tradition::Chant, &known);
         let first =
-            |chant: &&Chant| Ok(identifier.rank(&chant.melody).first().context("no mode was ranked")?.label.to_owned());
+            |chant: &&Chant| Ok(identifier.identify(&chant.melody.clone().into())?.candidates[0].label.to_owned());
         self.split.test.iter().map(first).collect()
     }
 

@@ -45,7 +45,7 @@ struct Written {
 
 fn swaras(letters: &str) -> Result<Swaras, String> {
     letters.chars().filter(|c| !c.is_whitespace()).try_fold(Swaras::default(), |set, letter| {
-        let class = SWARAS.iter().position(|&swara| swara == letter);
+        let class = SWARAS.iter().position(|swara| swara.starts_with(letter));
         Ok(set.with(Swaras(
             1 << class.ok_or_else(|| format!("{letter:?} in {letters:?} is not one of the twelve swaras"))?,
         )))

@@ -10,7 +10,7 @@ use super::{Error, progress};
 use crate::corpus::{Base, Corpus, Example};
 use crate::identify::readings;
 use crate::notation::Hints;
-use crate::twins::{self, Fate};
+use crate::twins::{self, Fate, Forest};
 use crate::{Identifier, Melody, Piece, Tradition};
 
 /// Where a part is trained, or there are too many pieces to leave out one by one, there are this many folds.
@@ -165,18 +165,11 @@ fn twin_groups(tradition: Tradition, examples: &[Example], cases: &[Case]) -> Ve
         ranges.push(start..melodies.len());
     }
     let groups = twins::groups(&melodies.iter().collect::<Vec<_>>());
-    let mut parents: Vec<u32> = (0..groups.len() as u32).collect();
-    let root = |parents: &[u32], mut group: u32| {
-        while parents[group as usize] != group {
-            group = parents[group as usize];
-        }
-        group
-    };
+    let mut forest = Forest::new(groups.len());
     for pair in ranges.iter().flat_map(|range| groups[range.clone()].windows(2)) {
-        let (a, b) = (root(&parents, pair[0]), root(&parents, pair[1]));
-        parents[a.max(b) as usize] = a.min(b);
+        forest.join(pair[0] as usize, pair[1] as usize);
     }
-    ranges.iter().map(|range| root(&parents, groups[range.start])).collect()
+    ranges.iter().map(|range| forest.root(groups[range.start] as usize) as u32).collect()
 }
 
 /// Which examples the builder would keep, once twins are dropped.
@@ -212,9 +205,5 @@ impl Identifier {
         let mut stays = stays(tradition, examples.iter()).into_iter();
         examples.retain(|_| stays.next() == Some(true));
         Self::new(Corpus::build(base, examples))
-    }
-
-    pub(crate) fn rank(&self, melody: &Melody) -> Vec<crate::Candidate<'_>> {
-        self.identify_by(crate::score::Method::Blend, &melody.clone().into()).candidates
     }
 }

@@ -45,7 +45,7 @@ impl Swaras {
 
 impl std::fmt::Display for Swaras {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(&self.iter().map(|class| SWARAS[class].to_string()).collect::<Vec<_>>().join(" "))
+        f.pad(&self.iter().map(|class| SWARAS[class]).collect::<Vec<_>>().join(" "))
     }
 }
 

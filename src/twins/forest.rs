@@ -1,11 +1,11 @@
 //! Groups of pieces that can be merged: a union-find in which each group's root is its first piece.
 
-pub(super) struct Forest {
+pub(crate) struct Forest {
     parents: Vec<u32>,
 }
 
 impl Forest {
-    pub(super) fn new(pieces: usize) -> Self {
+    pub(crate) fn new(pieces: usize) -> Self {
         Self { parents: (0..pieces as u32).collect() }
     }
 
@@ -14,7 +14,7 @@ impl Forest {
         self.parents[piece] as usize != piece
     }
 
-    pub(super) fn root(&mut self, mut piece: usize) -> usize {
+    pub(crate) fn root(&mut self, mut piece: usize) -> usize {
         while self.is_joined(piece) {
             self.parents[piece] = self.parents[self.parents[piece] as usize];
             piece = self.parents[piece] as usize;
@@ -22,7 +22,7 @@ impl Forest {
         piece
     }
 
-    pub(super) fn join(&mut self, a: usize, b: usize) {
+    pub(crate) fn join(&mut self, a: usize, b: usize) {
         let (a, b) = (self.root(a), self.root(b));
         self.parents[a.max(b)] = a.min(b) as u32;
     }

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::Melody;
-use forest::Forest;
+pub(crate) use forest::Forest;
 use index::Index;
 
 /// Why two pieces are twins: the first of these that holds.
