@@ -17,7 +17,6 @@ pub mod cli;
 mod corpus;
 mod envelope;
 pub mod escape;
-mod fingerprint;
 pub mod formats;
 mod identify;
 pub mod learn;
@@ -25,7 +24,6 @@ mod melody;
 pub mod notation;
 #[cfg(feature = "cli")]
 mod paper;
-mod piece;
 #[cfg(feature = "pipeline")]
 pub mod pipeline;
 mod score;
@@ -39,9 +37,8 @@ pub use envelope::LoadError;
 pub use identify::{
     Abstention, Answer, Candidate, Evidence, Identification, Identifier, Manifest, OtherReading, PhraseMatch, RagaFacts,
 };
-pub use melody::{Boundary, Melody, Note, Representation, Tradition};
+pub use melody::{Boundary, Caveat, Melody, Note, Piece, Representation, Tradition, Visibility};
 pub use notation::ReadError;
-pub use piece::{Caveat, Piece, Visibility};
 
 /// The shipped artifact's bytes.
 #[cfg(feature = "shipped")]

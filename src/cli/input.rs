@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use super::warn;
 use crate::formats::{self, Entry};
-use crate::notation::{Dialect, FlatScope, Hints, Tonic};
+use crate::notation::{Cause, Dialect, FlatScope, Hints, Tonic};
 use crate::pipeline::sources;
 use crate::{Caveat, Piece, Tradition};
 
@@ -27,11 +27,20 @@ pub(super) struct HintArgs {
     /// How long a flat lasts in chant: customary, note, word, bar, natural or ignore
     #[arg(long, value_name = "SCOPE", default_value_t)]
     flat_scope: FlatScope,
+    /// Refuse a piece for any mark that cannot be read, where a few would leave gaps
+    #[arg(long)]
+    strict: bool,
 }
 
 impl HintArgs {
     pub(super) fn hints(&self) -> Hints {
-        Hints { tradition: self.tradition, dialect: self.dialect, tonic: self.tonic, flat_scope: self.flat_scope }
+        Hints {
+            tradition: self.tradition,
+            dialect: self.dialect,
+            tonic: self.tonic,
+            flat_scope: self.flat_scope,
+            strict: self.strict,
+        }
     }
 }
 
@@ -131,7 +140,7 @@ fn as_notation(source: &Path, hints: &Hints) -> Option<Entry> {
     let is_in_folder = source.parent().is_some_and(Path::is_dir) || source.has_root();
     match formats::read_text(text, hints) {
         _ if is_in_folder => None,
-        Err(error) if formats::is_no_notes(&error) => None,
+        Err(error) if error.cause == Cause::NoNotes => None,
         result => Some(result.into()),
     }
 }

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use super::{Entry, Skip, stream, visibility};
-use crate::notation::{self, Dialect, Hints, ReadError, Reading, Tonic};
+use crate::notation::{self, Cause, Dialect, Hints, ReadError, Reading, Tonic};
 use crate::{Piece, Tradition, Visibility};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -220,7 +220,7 @@ impl<'a> Fields<'a> {
         }
         match self.piece(format_args!("{name}:{line}"), given, |hints| notation::read(melody, hints)) {
             Ok(piece) => Entry::Piece(piece),
-            Err(error) if field == Field::Volpiano && is_no_notes(&error) => Entry::Skipped(Skip::NoNotes),
+            Err(error) if field == Field::Volpiano && error.cause == Cause::NoNotes => Entry::Skipped(Skip::NoNotes),
             // Half a million rows by many hands have slips that are not the user's to mend.
             Err(_) if self.cantus => Entry::Skipped(Skip::BadCantusRow),
             Err(error) => {
@@ -229,11 +229,6 @@ impl<'a> Fields<'a> {
             }
         }
     }
-}
-
-/// Whether the error is that a text held no notes at all.
-pub(crate) fn is_no_notes(error: &ReadError) -> bool {
-    error.message.starts_with(&ReadError::no_notes().message)
 }
 
 fn parse<T: FromStr<Err = String>>(value: &str) -> Result<T, ReadError> {

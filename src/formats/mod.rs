@@ -18,11 +18,6 @@ use std::fmt;
 use std::io::{BufReader, Read};
 use std::ops::ControlFlow;
 
-#[cfg(feature = "cli")]
-pub(crate) use fields::is_no_notes;
-
-pub(crate) use table::NO_HEADER;
-
 use crate::Piece;
 use crate::notation::{Dialect, Hints, ReadError};
 

@@ -7,9 +7,9 @@ use csv::StringRecord;
 
 use super::fields::{Field, Fields, advance, plain, unquoted};
 use super::{Entry, MAX_PIECE_BYTES, Sink, Skip, stream, visibility};
-use crate::notation::{Hints, ReadError};
+use crate::notation::{Cause, Hints, ReadError};
 
-pub(crate) const NO_HEADER: &str = "no header row has a column named notation or volpiano";
+const NO_HEADER: &str = "no header row has a column named notation or volpiano";
 /// The most lines that may stand above the header.
 const MAX_PREAMBLE: usize = 100;
 /// A row put after the file's last. If it turns up inside a cell, a quote was left open.
@@ -62,7 +62,7 @@ pub(super) fn read(
 ) -> Result<ControlFlow<()>, ReadError> {
     let header = Header::find(start).ok_or_else(|| {
         let first = start.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
-        ReadError::new(NO_HEADER).with_text(first)
+        ReadError::new(NO_HEADER).because(Cause::NoMelodyColumn).with_text(first)
     })?;
     let preamble = &start[..start.split_inclusive('\n').take(header.above).map(str::len).sum()];
     let private = visibility::says_private(preamble)?;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::MAX_NOTES;
+use super::{MAX_NOTES, Notice, NoticeKind};
 use crate::escape;
 
 /// The most characters of offending text that an error keeps.
@@ -22,12 +22,38 @@ pub struct ReadError {
     pub text: Option<String>,
     /// The cause, and what to do about it.
     pub message: String,
+    /// The cause, for a program to act on.
+    pub cause: Cause,
+}
+
+/// The causes of a [`ReadError`] that a caller may treat in their own way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Cause {
+    /// The text holds no notes at all.
+    NoNotes,
+    /// A table has no column of melodies.
+    NoMelodyColumn,
+    /// Western pitches came without a tonic.
+    NoTonic,
+    /// Anything else.
+    Other,
 }
 
 impl ReadError {
     /// An error that has no place yet.
     pub fn new(message: impl Into<String>) -> Self {
-        Self { file: None, line: None, column: None, text: None, message: message.into() }
+        Self { file: None, line: None, column: None, text: None, message: message.into(), cause: Cause::Other }
+    }
+
+    pub(crate) fn because(self, cause: Cause) -> Self {
+        Self { cause, ..self }
+    }
+
+    /// The same words and place, for something that did not stop the reading.
+    pub(crate) fn notice(self, kind: NoticeKind) -> Notice {
+        Notice { kind, message: self.message, line: self.line, column: self.column, text: self.text }
     }
 
     /// An error in the bytes `span` of `source`.
@@ -59,7 +85,7 @@ impl ReadError {
     }
 
     pub(crate) fn no_notes() -> Self {
-        Self::new("no notes were found")
+        Self::new("no notes were found").because(Cause::NoNotes)
     }
 
     pub(crate) fn too_many_notes() -> Self {

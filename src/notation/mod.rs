@@ -10,42 +10,19 @@ mod sargam;
 mod staff;
 mod volpiano;
 
-use std::ops::Range;
-
-pub use error::ReadError;
 pub(crate) use error::lines;
-pub use hints::{Dialect, FlatScope, Hints, Tonic};
+pub use error::{Cause, ReadError};
+pub use hints::{FlatScope, Hints, Tonic};
 pub(crate) use mode::mode_field;
 pub(crate) use staff::from_staff;
 
-use crate::{Melody, Tradition};
+use crate::Tradition;
+pub use crate::melody::{Dialect, Lyrics, Notice, NoticeKind, Reading, Role, Section, SectionKind};
 
 /// The most notes that one piece may have.
 pub const MAX_NOTES: usize = 100_000;
 /// The most bytes that the text of one piece may have.
 pub const MAX_TEXT: usize = 4 << 20;
-
-/// A melody, and how it was read.
-#[derive(Clone, Debug)]
-pub struct Reading {
-    /// The notes.
-    pub melody: Melody,
-    /// The dialect that was used.
-    pub dialect: Dialect,
-    /// The bytes of the text that each note came from. Empty where there is no text.
-    pub spans: Vec<Range<u32>>,
-    /// The lines, counted from 1, that were not taken as notes.
-    pub passed_over: Vec<usize>,
-    /// The other reading, where the spelling cannot settle the dialect.
-    pub alternative: Option<Box<Reading>>,
-}
-
-impl Reading {
-    /// A reading with no text behind it.
-    pub fn new(melody: Melody, dialect: Dialect) -> Self {
-        Self { melody, dialect, spans: Vec::new(), passed_over: Vec::new(), alternative: None }
-    }
-}
 
 /// Reads one melody. Whatever the hints leave open is settled by the text.
 ///
@@ -84,7 +61,7 @@ pub fn read(text: &str, hints: &Hints) -> Result<Reading, ReadError> {
         Some(file @ (Dialect::Midi | Dialect::MusicXml)) => {
             Err(ReadError::new(format!("{file} is a kind of file, not a dialect of text: give the file itself")))
         }
-        _ => sargam::read(text, &Hints { dialect, ..*hints }),
+        _ => sargam::read(text, &Hints { dialect, ..hints.clone() }),
     }
 }
 
@@ -99,7 +76,8 @@ fn chant_dialect(text: &str) -> Result<Dialect, ReadError> {
     } else if unspaced && count(u8::is_ascii_lowercase) >= count(u8::is_ascii_uppercase) {
         Ok(Dialect::Volpiano)
     } else {
-        Err(ReadError::new("no notes were found: a chant is read from Volpiano, gabc or Western note names"))
+        Err(ReadError::new("no notes were found: a chant is read from Volpiano, gabc or Western note names")
+            .because(Cause::NoNotes))
     }
 }
 

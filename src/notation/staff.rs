@@ -1,7 +1,7 @@
 //! Western pitches, as a chant or as a raga on its tonic.
 
 use super::plain::{KOMAL, NATURAL};
-use super::{Dialect, Hints, MAX_NOTES, ReadError, Reading, Tonic};
+use super::{Cause, Dialect, Hints, MAX_NOTES, ReadError, Reading, Tonic};
 use crate::{Boundary, Melody, Note, Tradition};
 
 /// The semitones above C of the white keys.
@@ -50,7 +50,8 @@ pub(crate) fn from_staff(mut notes: Vec<Note>, dialect: Dialect, hints: &Hints) 
             return Err(ReadError::new(
                 "Western pitches need a tonic: set tonic to the pitch of Sa, such as C# or Db4, or to unknown \
                  (for a chant, set tradition to chant)",
-            ));
+            )
+            .because(Cause::NoTonic));
         }
     };
     for (index, note) in notes.iter_mut().enumerate() {

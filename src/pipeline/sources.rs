@@ -10,7 +10,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::Visibility;
 use crate::formats::{self, Entry, Skip};
-use crate::notation::{Hints, ReadError};
+use crate::notation::{Cause, Hints, ReadError};
 
 /// Where an entry came from.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -112,7 +112,7 @@ fn walk_folder(root: &Origin, hints: &Hints, each: Sink) -> ControlFlow<()> {
         } else if formats::has_known_extension(&name) {
             read_file(&relative_name(&entry), &origin, left, hints, &mut |origin, entry| match entry {
                 // Folders of music often hold an index or a list of facts in this form.
-                Entry::Bad(error) if name.ends_with(".tsv") && error.message.starts_with(formats::NO_HEADER) => {
+                Entry::Bad(error) if name.ends_with(".tsv") && error.cause == Cause::NoMelodyColumn => {
                     each(origin, Entry::Skipped(Skip::OtherTable))
                 }
                 entry => each(origin, entry),

@@ -1,7 +1,7 @@
 //! The article's six signals, which score a raga from the table alone.
 
 use super::rows::{Rows, add};
-use crate::fingerprint::Fingerprint;
+use crate::melody::fingerprint::Fingerprint;
 use crate::theory::{Raga, Swaras};
 use crate::tuning::HeuristicWeights;
 use crate::{Boundary, Note};

@@ -4,7 +4,7 @@ use super::rows::add;
 use super::terms::gram_hashes;
 use crate::Note;
 use crate::corpus::Example;
-use crate::fingerprint::Fingerprint;
+use crate::melody::fingerprint::Fingerprint;
 
 /// A vector of length one, as its keys and their weights.
 type Sparse = Vec<(u32, f32)>;

@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 use super::Rule;
 use super::edits::{self, Pattern};
 use crate::Melody;
-use crate::fingerprint::Fingerprint;
+use crate::melody::fingerprint::Fingerprint;
 
 /// The fingerprint rule's least similarity.
 const SIMILARITY: f64 = 0.9999;

@@ -4,7 +4,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use super::edits::Pattern;
 use super::profile::LONG;
 use super::*;
-use crate::fingerprint::Fingerprint;
+use crate::melody::fingerprint::Fingerprint;
 use crate::{Boundary, Note, Tradition};
 
 fn chant(pitches: &[u8]) -> Melody {

@@ -1,6 +1,6 @@
 //! The article's fingerprint: how often each note, pair and triple of notes occurs.
 
-use crate::Note;
+use super::Note;
 
 /// Three blocks (notes, pairs, triples), each a distribution. Octaves, holds and boundaries are ignored.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,7 +1,6 @@
 //! A melody together with what its source says about it.
 
-use crate::notation::{Dialect, Reading};
-use crate::{Melody, Tradition};
+use super::{Dialect, Melody, Reading, Tradition};
 
 /// Whether a piece may be shipped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

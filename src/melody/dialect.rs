@@ -1,0 +1,113 @@
+//! The names of the traditions, and of the ways in which each is written.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+/// A repertoire, with its own notations, labels and theory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tradition {
+    /// Hindustani music, labelled by raga.
+    Raga,
+    /// Gregorian chant, labelled by church mode.
+    Chant,
+}
+
+impl std::fmt::Display for Tradition {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(match self {
+            Self::Raga => "raga",
+            Self::Chant => "chant",
+        })
+    }
+}
+
+impl std::str::FromStr for Tradition {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match name.trim().to_lowercase().as_str() {
+            "raga" => Ok(Self::Raga),
+            "chant" => Ok(Self::Chant),
+            _ => Err(format!("unknown tradition {name:?}: use raga or chant")),
+        }
+    }
+}
+
+/// A way of writing notes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Dialect {
+    /// Twelve letters: small is komal, `m` is shuddha and `M` is tivra.
+    Sargam,
+    /// Twelve letters, with `M` as shuddha.
+    SargamM,
+    /// The keys of the Omenad fonts.
+    Omenad,
+    /// `Sa Re Ga`.
+    Syllables,
+    /// Devanagari, Bengali or Gurmukhi.
+    Indic,
+    /// `C4 D4 Eb4`.
+    Western,
+    /// The Cantus Database's font.
+    Volpiano,
+    /// Gregorio's notation.
+    Gabc,
+    /// A MIDI file.
+    Midi,
+    /// A MusicXML file.
+    MusicXml,
+}
+
+impl Dialect {
+    const NAMES: [(&str, Self); 10] = [
+        ("sargam", Self::Sargam),
+        ("sargam-m", Self::SargamM),
+        ("omenad", Self::Omenad),
+        ("syllables", Self::Syllables),
+        ("indic", Self::Indic),
+        ("western", Self::Western),
+        ("volpiano", Self::Volpiano),
+        ("gabc", Self::Gabc),
+        ("midi", Self::Midi),
+        ("musicxml", Self::MusicXml),
+    ];
+
+    /// The tradition that it belongs to, or `None` for Western pitches, which serve both.
+    pub fn tradition(self) -> Option<Tradition> {
+        match self {
+            Self::Sargam | Self::SargamM | Self::Omenad | Self::Syllables | Self::Indic => Some(Tradition::Raga),
+            Self::Volpiano | Self::Gabc => Some(Tradition::Chant),
+            Self::Western | Self::Midi | Self::MusicXml => None,
+        }
+    }
+}
+
+impl fmt::Display for Dialect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(Self::NAMES[*self as usize].0)
+    }
+}
+
+impl FromStr for Dialect {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        named("dialect", &Self::NAMES, name)
+    }
+}
+
+impl serde::Serialize for Dialect {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+pub(crate) fn named<T: Copy>(kind: &str, table: &[(&str, T)], name: &str) -> Result<T, String> {
+    table.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim())).map(|&(_, value)| value).ok_or_else(|| {
+        let names: Vec<_> = table.iter().map(|&(known, _)| known).collect();
+        format!("unknown {kind} {name:?}: use one of {}", names.join(", "))
+    })
+}
