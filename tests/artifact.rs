@@ -8,6 +8,8 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 /// Built from `fixtures/small` in format 1. Never rebuild these: every later release must open them.
 const RAGA_1: &[u8] = include_bytes!("fixtures/raga-1.pakad");
 const CHANT_1: &[u8] = include_bytes!("fixtures/chant-1.pakad");
+/// With 21 generated chants of each mode, it has profiles of its own.
+const PROFILES_1: &[u8] = include_bytes!("fixtures/profiles-1.pakad");
 
 const HEADER: usize = 52;
 const RAGA: &str = "m P D - m R - D, S R m P D m R S";
@@ -23,12 +25,31 @@ fn seal(payload: &[u8]) -> Vec<u8> {
 
 #[test]
 fn format_1_opens_whole() {
-    for (bytes, text, label, examples) in [(RAGA_1, RAGA, "Durga", 2), (CHANT_1, CHANT, "8", 5)] {
+    for (bytes, examples) in [(RAGA_1, 2), (CHANT_1, 5), (PROFILES_1, 168)] {
         let identifier = Identifier::from_bytes(bytes).unwrap();
         let manifest = identifier.manifest();
-        assert_eq!((manifest.examples, manifest.credits[0].licence.as_deref()), (examples, Some("CC0-1.0")));
-        let piece = read_text(text, &Default::default()).unwrap();
-        assert_eq!(identifier.identify(&piece).unwrap().candidates[0].label, label);
+        assert_eq!((manifest.format, manifest.examples), (1, examples));
+        assert_eq!(manifest.credits[0].licence.as_deref(), Some("CC0-1.0"));
+    }
+}
+
+/// The figures are what the release that wrote these files printed.
+#[test]
+fn format_1_gives_the_answers_that_it_gave() {
+    let (between, high) = ("S R G P D P m R S R P D", "1---h--g--h--k--k---j--k--hg--e--h---4");
+    for (bytes, text, expected) in [
+        (RAGA_1, RAGA, [("Durga", 0.994_969_8), ("Bhupali", 0.005_030_27)]),
+        (RAGA_1, between, [("Durga", 0.534_940_3), ("Bhupali", 0.465_059_73)]),
+        (CHANT_1, CHANT, [("8", 0.990_861_54), ("7", 0.005_992_66)]),
+        (CHANT_1, high, [("2", 0.418_920_76), ("8", 0.404_765_55)]),
+        (PROFILES_1, CHANT, [("7", 0.700_608_55), ("8", 0.184_708_58)]),
+        (PROFILES_1, high, [("6", 0.888_814_4), ("7", 0.040_198_56)]),
+    ] {
+        let identifier = Identifier::from_bytes(bytes).unwrap();
+        let found = identifier.identify(&read_text(text, &Default::default()).unwrap()).unwrap().candidates;
+        for (found, (label, probability)) in found.iter().zip(expected) {
+            assert!(found.label == label && (found.probability - probability).abs() < 1e-6, "{text}: {found:?}");
+        }
     }
 }
 
