@@ -1,7 +1,7 @@
 //! Refuses to embed an artifact that is truncated or damaged.
 
 #[allow(dead_code, reason = "the library uses the rest")]
-#[path = "src/envelope/header.rs"]
+#[path = "src/artifact/header.rs"]
 mod header;
 
 const SHIPPED: &str = "src/shipped.pakad";

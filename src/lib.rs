@@ -14,35 +14,28 @@
 mod artifact;
 #[cfg(feature = "cli")]
 pub mod cli;
-mod corpus;
-mod envelope;
-pub mod escape;
 pub mod formats;
 mod identify;
 pub mod learn;
 mod melody;
+mod model;
 pub mod notation;
 #[cfg(feature = "cli")]
 mod paper;
 #[cfg(feature = "pipeline")]
 pub mod pipeline;
-mod score;
 pub mod segment;
-mod theory;
-mod tuning;
+mod tradition;
 pub mod twins;
 
-pub use artifact::Credit;
-pub use envelope::LoadError;
+pub use artifact::{Credit, LoadError};
 pub use identify::{
     Abstention, Answer, Candidate, Evidence, Identification, Identifier, Manifest, OtherReading, PhraseMatch, RagaFacts,
 };
 pub use melody::{Boundary, Caveat, Melody, Note, Piece, Representation, Tradition, Visibility};
-pub use notation::ReadError;
-
-/// The shipped artifact's bytes.
+pub use notation::{ReadError, escape};
 #[cfg(feature = "shipped")]
-pub static SHIPPED: &[u8] = include_bytes!("shipped.pakad");
+pub use tradition::SHIPPED;
 
 /// Names the raga or mode of a melody in any notation that Pakad reads, with the shipped artifact.
 ///

@@ -75,6 +75,9 @@ fn each_kind_of_damage_has_its_own_error() {
         assert_eq!(error(&bytes), LoadError::Damaged);
     }
     assert_eq!(error(&[RAGA_1, b"\n"].concat()), LoadError::Damaged);
+    // The hash covers the version, so neither format can pass for the other.
+    assert_eq!(error(&[&RAGA_1[..8], &[2], &RAGA_1[9..]].concat()), LoadError::Damaged);
+    assert_eq!(error(&[&pakad::SHIPPED[..8], &[1], &pakad::SHIPPED[9..]].concat()), LoadError::Damaged);
     assert_eq!(error(&[&RAGA_1[..8], &[9], &RAGA_1[9..]].concat()), LoadError::Newer { version: 9 });
 
     let payload = &RAGA_1[HEADER..];

@@ -38,13 +38,14 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
     let identifier = load(args.corpus.as_deref())?;
     let (pieces, code) = args.input.all()?;
     let count = pieces.len();
-    let findings = audit(identifier, pieces, args.below)?;
+    let (findings, refused) = audit(identifier, pieces, args.below);
+    refused.iter().for_each(|error| warn(format_args!("error: {error}")));
     for finding in &findings {
         if args.json { write_json(out, finding) } else { write_text(out, finding) }?;
     }
     out.flush()?;
     warn(format_args!("{} of {count} pieces are listed", findings.len()));
-    Ok(code)
+    Ok(if refused.is_empty() { code } else { ExitCode::FAILURE })
 }
 
 fn write_text(out: &mut dyn Write, finding: &Finding) -> std::io::Result<()> {

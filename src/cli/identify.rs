@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::input::Input;
 use super::{load, percent, unknown_name, warn, write_json};
-use crate::{Answer, Identifier, Piece, Tradition, escape};
+use crate::{Answer, Identifier, Piece, escape};
 
 /// Name the raga or mode of each piece
 #[derive(clap::Args)]
@@ -127,10 +127,7 @@ fn write_text(
     bold: Style,
 ) -> io::Result<()> {
     let found = &answer.identification;
-    let name = |label: &str| match answer.tradition {
-        Tradition::Raga => escape::terminal(label).into_owned(),
-        Tradition::Chant => format!("mode {}", escape::terminal(label)),
-    };
+    let name = |label: &str| answer.tradition.title(&escape::terminal(label));
     let verdict =
         found.abstained.as_ref().map_or_else(|| name(found.candidates[0].label), |why| format!("no answer: {why}"));
     writeln!(out, "{}: {bold}{}{bold:#}", escape::terminal(answer.id), escape::terminal(&verdict))?;
@@ -150,8 +147,8 @@ fn write_text(
     if !piece.reading.passed_over.is_empty() {
         lines.push(format!("lines not taken as notes: {}; `pakad read` shows them", piece.reading.passed_over.len()));
     }
-    lines.extend(answer.label.map(|label| match answer.tradition {
-        Tradition::Raga if identifier.resolve(label).is_none() => unknown_name(identifier, label),
+    lines.extend(answer.label.map(|label| match identifier.of(answer.tradition) {
+        Ok(identifier) if identifier.resolve(label).is_none() => unknown_name(identifier, label),
         _ => format!("labelled {}", name(label)),
     }));
     lines.extend(answer.evidence.sentences(piece));

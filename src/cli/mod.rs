@@ -21,7 +21,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::{CommandFactory, Parser};
 
-use crate::{Identifier, Piece, Tradition};
+use crate::{Identifier, Piece};
 
 const EXAMPLES: &str = "Examples:
   pakad identify \"N, R G - M D N - D P M R G - R N, R S\"
@@ -100,10 +100,7 @@ fn load(path: Option<&Path>) -> anyhow::Result<&'static Identifier> {
 /// A piece's raga or mode, in one spelling for each.
 fn label(piece: &Piece) -> Option<&str> {
     let label = piece.label.as_deref()?;
-    Some(match piece.melody().tradition {
-        Tradition::Raga => Identifier::shipped().resolve(label).unwrap_or(label),
-        Tradition::Chant => label,
-    })
+    Some(Identifier::shipped().of(piece.melody().tradition).ok()?.resolve(label).unwrap_or(label))
 }
 
 fn unknown_name(identifier: &Identifier, name: &str) -> String {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::{load, unknown_name, write_json};
-use crate::{RagaFacts, Tradition, escape};
+use crate::{RagaFacts, escape};
 
 /// Look a raga up by any of its names, or list them all
 #[derive(clap::Args)]
@@ -26,7 +26,11 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
     let identifier = load(args.corpus.as_deref())?;
-    anyhow::ensure!(identifier.tradition() == Tradition::Raga, "this corpus is of chant, and has no ragas");
+    anyhow::ensure!(
+        identifier.theory().built_in().is_none(),
+        "this corpus is of {}, and has no ragas",
+        identifier.tradition()
+    );
     let ragas: Vec<RagaFacts> = match args.name.join(" ").as_str() {
         "" => identifier.labels().filter_map(|(name, _)| identifier.raga(name)).collect(),
         name => vec![identifier.raga(name).ok_or_else(|| anyhow::anyhow!(unknown_name(identifier, name)))?],

@@ -83,7 +83,7 @@ fn describe(piece: &Piece, out: &mut dyn Write) -> io::Result<()> {
         row("title", title)?;
     }
     if let Some(label) = &piece.label {
-        row(if reading.melody.tradition == Tradition::Raga { "raga" } else { "mode" }, label)?;
+        row(reading.melody.tradition.theory().facts().noun, label)?;
     }
     if let Some(caveat) = piece.caveat {
         row("mode field", &format!("{caveat:?}").to_lowercase())?;

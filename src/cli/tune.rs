@@ -39,7 +39,7 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
     let tuned = tune(load(args.corpus.as_deref())?, &args.private, &args.hints.hints())?;
     if args.write {
-        args.tuning.iter().try_for_each(|path| rewrite(path, |text| Some(tuned.rewrite_tuning(text))))?;
+        args.tuning.iter().try_for_each(|path| rewrite(path, |text| tuned.rewrite_tuning(text)))?;
         args.profiles.iter().try_for_each(|path| rewrite(path, |text| tuned.rewrite_profiles(text)))?;
     }
     write!(out, "{tuned}")?;

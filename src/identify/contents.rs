@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::Identifier;
-use crate::envelope::ARTIFACT;
-use crate::theory::Raga;
-use crate::tuning::Tuning;
-use crate::{Credit, Note, Tradition};
+use crate::artifact::Credit;
+use crate::melody::{Note, Tradition};
+use crate::model::{Swaras, TuningFile};
 
 /// An artifact's counts and terms. It serialises with the tuning too.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -30,7 +29,7 @@ pub struct Manifest<'a> {
     pub credits: &'a [Credit],
     /// How many examples each label has.
     pub labels: BTreeMap<&'a str, usize>,
-    tuning: &'a Tuning,
+    tuning: &'a TuningFile,
 }
 
 /// A raga as the table gives it, in twelve-letter sargam.
@@ -54,60 +53,62 @@ pub struct RagaFacts<'a> {
 impl Identifier {
     /// What the artifact holds, and under what terms.
     pub fn manifest(&self) -> Manifest<'_> {
-        let corpus = &self.scorer.corpus;
+        let model = &self.scorer.model;
         Manifest {
-            format: ARTIFACT.version,
+            format: self.format,
             bytes: self.size,
             hash: &self.hash,
             tradition: self.tradition(),
-            examples: corpus.examples.len(),
-            model_composed: corpus.examples.iter().filter(|example| example.composed).count(),
+            examples: model.examples.len(),
+            model_composed: model.examples.iter().filter(|example| example.composed).count(),
             credits: &self.credits,
             labels: self.labels().collect(),
-            tuning: &corpus.base.tuning,
+            tuning: &model.recipe.tuning.file,
         }
     }
 
     /// Every label, with how many examples of it the artifact holds.
     pub fn labels(&self) -> impl Iterator<Item = (&str, usize)> {
-        (0..self.theory().len()).map(|label| (self.theory().label(label), self.scorer.corpus.range(label).len()))
+        (0..self.scorer.labels().len()).map(|label| (self.label(label), self.scorer.model.range(label).len()))
     }
 
     /// A label's canonical spelling, from any romanisation or alias.
     pub fn resolve(&self, name: &str) -> Option<&str> {
-        self.names().resolve(name).map(|label| self.theory().label(label))
+        self.names().resolve(name).map(|label| self.label(label))
     }
 
     /// The labels that an unknown name may have meant.
     pub fn suggest(&self, name: &str) -> Vec<&str> {
-        self.names().suggest(name).into_iter().map(|label| self.theory().label(label)).collect()
+        self.names().suggest(name).into_iter().map(|label| self.label(label)).collect()
     }
 
     /// Looks a raga up by any of its names.
     pub fn raga(&self, name: &str) -> Option<RagaFacts<'_>> {
-        let raga: &Raga = self.theory().ragas().get(self.names().resolve(name)?)?;
+        let raga = Some(&self.scorer.labels()[self.names().resolve(name)?]).filter(|label| !label.aroh.is_empty())?;
+        let sargam = |line: &[Note]| written(line, self.tradition());
+        let names = |swaras: Swaras| swaras.names(&self.theory().facts().classes);
         Some(RagaFacts {
             name: &raga.name,
             aliases: &raga.aliases,
-            thaat: &raga.thaat,
+            thaat: raga.fact("thaat"),
             aroh: sargam(&raga.aroh),
             avroh: sargam(&raga.avroh),
             phrases: raga.phrases.iter().map(|phrase| sargam(phrase)).collect(),
-            vadi: raga.vadi.to_string(),
-            samvadi: raga.samvadi.to_string(),
-            resting: raga.resting.to_string(),
-            weak: raga.weak.to_string(),
-            forbidden: raga.forbidden.to_string(),
+            vadi: names(raga.vadi),
+            samvadi: names(raga.samvadi),
+            resting: names(raga.resting),
+            weak: names(raga.weak),
+            forbidden: names(raga.forbidden),
         })
     }
 }
 
 /// A line of the table, with its grace notes and its held beats.
-pub(super) fn sargam(notes: &[Note]) -> String {
+pub(super) fn written(notes: &[Note], tradition: Tradition) -> String {
     let written = |note: &Note| {
-        let grace = note.grace.map(|pitch| format!("{{{}}}", Note { pitch, ..*note }.name(Tradition::Raga)));
+        let grace = note.grace.map(|pitch| format!("{{{}}}", Note { pitch, ..*note }.name(tradition)));
         let holds = " -".repeat(usize::from(note.length / Note::BEAT).saturating_sub(1));
-        format!("{}{}{holds}", grace.unwrap_or_default(), note.name(Tradition::Raga))
+        format!("{}{}{holds}", grace.unwrap_or_default(), note.name(tradition))
     };
     notes.iter().map(written).collect::<Vec<_>>().join(" ")
 }

@@ -1,9 +1,8 @@
 //! When not to answer.
 
-use super::Candidate;
-use crate::Note;
-use crate::score::{Method, Scorer};
-use crate::theory::{Raga, Swaras};
+use super::{Candidate, Identifier};
+use crate::melody::Note;
+use crate::model::{Label, Ranker, Swaras};
 
 /// Why an identification names no single answer. It serialises as its message.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,52 +39,47 @@ impl serde::Serialize for Abstention<'_> {
     }
 }
 
-pub(super) fn abstention<'a>(scorer: &Scorer, notes: &[Note], ranked: &[Candidate<'a>]) -> Option<Abstention<'a>> {
-    let (limits, ragas) = (&scorer.corpus.base.tuning.abstain, scorer.corpus.base.theory.ragas());
-    let those =
-        |keep: &dyn Fn(&Candidate) -> bool| ranked.iter().filter(|c| keep(c)).map(|c| c.label).collect::<Vec<_>>();
-    if let Some(scale) = bare_scale(ragas, notes) {
-        let sharing = those(&|candidate| distance(&ragas[candidate.index], scale) < 1.0);
-        return Some(if sharing.is_empty() { Abstention::FitsNothing } else { Abstention::BareScale(sharing) });
+impl Identifier {
+    pub(super) fn abstention<'a>(&self, notes: &[Note], ranked: &[Candidate<'a>]) -> Option<Abstention<'a>> {
+        let (limits, ragas) = (self.scorer.tuning(), self.scorer.labels());
+        let those =
+            |keep: &dyn Fn(&Candidate) -> bool| ranked.iter().filter(|c| keep(c)).map(|c| c.label).collect::<Vec<_>>();
+        if let Some(scale) = self.theory().bare_scale(notes) {
+            let sharing = those(&|candidate| distance(&ragas[candidate.index], scale) < 1.0);
+            return Some(if sharing.is_empty() { Abstention::FitsNothing } else { Abstention::BareScale(sharing) });
+        }
+        if (notes.len() as f32) < limits.fewest_notes || Swaras::of(notes).len() < 3 {
+            return Some(Abstention::TooFewNotes);
+        }
+        let (grammar, first) = (self.scorer.grammar(), &ranked[0]);
+        let foreign = notes.iter().filter(|note| grammar.foreign(first.index).has(note.class())).count();
+        if foreign as f32 > limits.most_foreign * notes.len() as f32
+            || grammar.surprise(first.index, notes) > limits.most_surprise
+        {
+            return Some(Abstention::FitsNothing);
+        }
+        let tied = those(&|candidate| candidate.probability >= limits.tie * first.probability);
+        (tied.len() > 1).then_some(Abstention::Tie(tied))
     }
-    if notes.len() < limits.fewest_notes || Swaras::of(notes).len() < 3 {
-        return Some(Abstention::TooFewNotes);
-    }
-    let (grammar, first) = (scorer.grammar(), &ranked[0]);
-    let foreign = notes.iter().filter(|note| grammar.foreign(first.index).has(note.class())).count();
-    if foreign as f32 > limits.foreign * notes.len() as f32 || grammar.surprise(first.index, notes) > limits.surprise {
-        return Some(Abstention::FitsNothing);
-    }
-    let tied = those(&|candidate| candidate.probability >= limits.tie * first.probability);
-    (tied.len() > 1).then_some(Abstention::Tie(tied))
-}
 
-/// A scale shows no way of moving, so the ragas that have its notes keep their priors and the others fall away.
-pub(super) fn bare_scale_scores(scorer: &Scorer, method: Method, notes: &[Note]) -> Option<Vec<f32>> {
-    const COST_OF_A_NOTE: f32 = 5.0;
-    let ragas = scorer.corpus.base.theory.ragas();
-    let scale = bare_scale(ragas, notes).filter(|_| method == Method::Blend)?;
-    Some(ragas.iter().zip(&scorer.prior).map(|(raga, prior)| prior - COST_OF_A_NOTE * distance(raga, scale)).collect())
+    /// A scale shows no way of moving, so the ragas that have its notes keep their priors and the others fall away.
+    pub(super) fn bare_scale_scores(&self, ranker: Ranker, notes: &[Note]) -> Option<Vec<f32>> {
+        const COST_OF_A_NOTE: f32 = 5.0;
+        let ragas = self.scorer.labels();
+        let scale = self.theory().bare_scale(notes).filter(|_| ranker == Ranker::Blend)?;
+        Some(
+            ragas
+                .iter()
+                .zip(&self.scorer.prior)
+                .map(|(raga, prior)| prior - COST_OF_A_NOTE * distance(raga, scale))
+                .collect(),
+        )
+    }
 }
 
 /// How many notes a raga must gain or lose to have this scale. A weak note outside aroh and avroh nearly belongs.
-fn distance(raga: &Raga, scale: Swaras) -> f32 {
+fn distance(raga: &Label, scale: Swaras) -> f32 {
     let missing = raga.scale().without(scale);
     let wrong = missing.without(raga.weak).with(scale.without(raga.forbidden.others()));
     wrong.len() as f32 + 0.3 * missing.with(scale.without(raga.scale())).without(wrong).len() as f32
-}
-
-/// The notes of a raga melody that only steps through them, over about an octave, turning once at most.
-fn bare_scale(ragas: &[Raga], notes: &[Note]) -> Option<Swaras> {
-    if ragas.is_empty() || notes.len() > 64 {
-        return None;
-    }
-    let scale = Swaras::of(notes);
-    let mut pitches: Vec<i32> = notes.iter().map(|note| note.pitch.into()).collect();
-    pitches.dedup();
-    let skips =
-        |pair: &[i32]| (pair[0].min(pair[1]) + 1..pair[0].max(pair[1])).any(|p| scale.has(p.rem_euclid(12) as usize));
-    let turns = pitches.windows(3).filter(|run| (run[0] < run[1]) != (run[1] < run[2])).count();
-    let span = pitches.iter().max()? - pitches.iter().min()?;
-    (scale.len() >= 5 && span >= 9 && turns <= 1 && !pitches.windows(2).any(skips)).then_some(scale)
 }

@@ -3,26 +3,22 @@
 mod contents;
 mod doubt;
 mod evidence;
-mod readings;
 
 use std::sync::OnceLock;
 
 pub use contents::{Manifest, RagaFacts};
 pub use doubt::Abstention;
 pub use evidence::{Evidence, PhraseMatch};
-use readings::Hypothesis;
-pub(crate) use readings::{hypotheses, readings};
 use serde::Serialize;
 
-use crate::artifact::{self, Credit};
-use crate::corpus::Corpus;
+use crate::artifact::{self, Credit, LoadError};
 use crate::learn::highest;
-use crate::notation::{Dialect, ReadError};
-use crate::score::rows::softmax;
-use crate::score::{Method, Scorer};
-use crate::theory::Theory;
-use crate::theory::names::Names;
-use crate::{LoadError, Melody, Piece, Tradition};
+use crate::melody::{Dialect, Piece, Tradition};
+use crate::model::names::Names;
+use crate::model::table::softmax;
+use crate::model::{Model, Ranker, Recipe, Scorer};
+use crate::notation::ReadError;
+use crate::tradition::{Hypothesis, Theory};
 
 /// A loaded artifact, ready to identify. Share one between threads.
 pub struct Identifier {
@@ -30,9 +26,12 @@ pub struct Identifier {
     credits: Vec<Credit>,
     hash: String,
     size: usize,
+    format: u32,
+    /// Whether the user named no corpus, so that every shipped one may answer.
+    is_shipped: bool,
     names: OnceLock<Names>,
-    /// Built-in theory, for a chant that is put to a raga artifact.
-    modes: OnceLock<Box<Identifier>>,
+    /// Those that answer the other traditions, each made when it is first needed.
+    others: [OnceLock<Box<Identifier>>; Tradition::ALL.len()],
 }
 
 /// The answer for one piece.
@@ -102,25 +101,51 @@ impl Identifier {
     /// # Errors
     /// If the bytes are not an artifact, or are truncated, damaged, inconsistent or of a newer format.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, LoadError> {
-        let (corpus, credits) = artifact::read(bytes)?;
-        Ok(Self { credits, hash: blake3::hash(bytes).to_string(), size: bytes.len(), ..Self::new(corpus) })
+        let (model, credits, format) = artifact::read(bytes)?;
+        Ok(Self { credits, hash: blake3::hash(bytes).to_string(), size: bytes.len(), format, ..Self::new(model) })
     }
 
-    /// The raga artifact that is built into the library, decoded on first use.
+    /// The artifacts that are built into the library, each decoded on first use. It describes itself as the Hindustani
+    /// one, and [`of`](Self::of) gives the others.
     #[cfg(feature = "shipped")]
     pub fn shipped() -> &'static Self {
         static SHIPPED: OnceLock<Identifier> = OnceLock::new();
-        SHIPPED.get_or_init(|| Self::from_bytes(crate::SHIPPED).expect("build.rs checked the shipped artifact"))
+        SHIPPED.get_or_init(|| Self::embedded(Tradition::default()).expect("the feature embeds it"))
     }
 
-    pub(crate) fn new(corpus: Corpus) -> Self {
-        let (credits, hash, size, names, modes) = Default::default();
-        Self { scorer: Scorer::new(corpus), credits, hash, size, names, modes }
+    fn embedded(tradition: Tradition) -> Option<Self> {
+        let bytes = Some(tradition.theory().facts().shipped).filter(|bytes| !bytes.is_empty())?;
+        Some(Self { is_shipped: true, ..Self::from_bytes(bytes).expect("build.rs checked the shipped artifacts") })
+    }
+
+    pub(crate) fn new(model: Model) -> Self {
+        let (credits, hash, size, format, is_shipped, names, others) = Default::default();
+        Self { scorer: Scorer::new(model), credits, hash, size, format, is_shipped, names, others }
     }
 
     /// The tradition that the artifact is for.
     pub fn tradition(&self) -> Tradition {
-        self.theory().tradition()
+        self.recipe().tradition
+    }
+
+    /// The identifier that answers a tradition's pieces for this one.
+    ///
+    /// # Errors
+    /// If this is your own artifact, and the tradition is another that needs a table. Chant needs none.
+    pub fn of(&self, tradition: Tradition) -> Result<&Self, ReadError> {
+        let (other, theory) = (&self.others[tradition as usize], tradition.theory());
+        if tradition == self.tradition() {
+            return Ok(self);
+        } else if let Some(other) = other.get() {
+            return Ok(other);
+        }
+        let built_in = theory.built_in().map(|labels| Recipe::new(tradition, labels, &self.recipe().tuning.file));
+        let shipped = (self.is_shipped || built_in.is_some()).then(|| Self::embedded(tradition)).flatten();
+        let made = shipped.or_else(|| Some(Self::new(Model::build(built_in?, Vec::new())))).ok_or_else(|| {
+            let (piece, corpus) = (theory.facts().a_piece, self.theory().facts().repertoire);
+            ReadError::new(format!("this is {piece}, but the corpus is of {corpus}"))
+        })?;
+        Ok(other.get_or_init(|| Box::new(made)))
     }
 
     /// The BLAKE3 hash of the artifact's bytes, in hexadecimal.
@@ -128,12 +153,12 @@ impl Identifier {
         &self.hash
     }
 
-    /// Ranks every label for a piece, by its notes alone. A raga artifact answers a chant from built-in theory.
+    /// Ranks every label for a piece, by its notes alone. A piece of another tradition goes to [`of`](Self::of).
     ///
     /// # Errors
-    /// If a raga is put to a chant artifact.
+    /// If nothing here can answer its tradition.
     pub fn identify(&self, piece: &Piece) -> Result<Identification<'_>, ReadError> {
-        Ok(self.answering(piece.melody())?.identify_by(Method::Blend, piece))
+        Ok(self.answering(piece)?.identify_by(Ranker::Blend, piece))
     }
 
     /// Identifies and explains a piece, and keeps the `top` candidates.
@@ -141,33 +166,24 @@ impl Identifier {
     /// # Errors
     /// As [`identify`](Self::identify).
     pub fn answer<'a>(&'a self, piece: &'a Piece, top: usize) -> Result<Answer<'a>, ReadError> {
-        let identifier = self.answering(piece.melody())?;
-        let mut identification = identifier.identify_by(Method::Blend, piece);
+        let identifier = self.answering(piece)?;
+        let mut identification = identifier.identify_by(Ranker::Blend, piece);
         let evidence = identifier.explain(piece, &identification);
         identification.candidates.truncate(top);
         let label = piece.label.as_deref().map(|label| identifier.resolve(label).unwrap_or(label));
         Ok(Answer { id: &piece.id, label, tradition: piece.melody().tradition, identification, evidence })
     }
 
-    /// The identifier that answers a melody of this tradition.
-    pub(crate) fn answering(&self, melody: &Melody) -> Result<&Self, ReadError> {
-        let theory = || Box::new(Self::new(Corpus::without_examples(self.scorer.corpus.base.for_chant())));
-        match (self.tradition(), melody.tradition) {
-            _ if melody.notes.is_empty() => Err(ReadError::no_notes()),
-            (Tradition::Raga, Tradition::Chant) => Ok(self.modes.get_or_init(theory)),
-            (Tradition::Chant, Tradition::Raga) => Err(ReadError::new("this is a raga, but the corpus is of chant")),
-            _ => Ok(self),
-        }
+    fn answering(&self, piece: &Piece) -> Result<&Self, ReadError> {
+        if piece.melody().notes.is_empty() { Err(ReadError::no_notes()) } else { self.of(piece.melody().tradition) }
     }
 
-    pub(crate) fn identify_by(&self, method: Method, piece: &Piece) -> Identification<'_> {
-        let (theory, scorer) = (self.theory(), &self.scorer);
-        let labels = theory.len();
-        let hypotheses = hypotheses(piece, scorer);
-        let trust = if piece.seeks_tonic() { scorer.corpus.base.tuning.tonic.trust } else { 1.0 };
-        let scores = |&Hypothesis { ref notes, log_prior, .. }: &Hypothesis| {
-            let scores =
-                doubt::bare_scale_scores(scorer, method, notes).unwrap_or_else(|| scorer.scores(method, notes, trust));
+    pub(crate) fn identify_by(&self, ranker: Ranker, piece: &Piece) -> Identification<'_> {
+        let (scorer, labels) = (&self.scorer, self.scorer.labels().len());
+        let hypotheses = self.theory().hypotheses(piece, scorer);
+        let scores = |&Hypothesis { ref notes, log_prior, tonic, .. }: &Hypothesis| {
+            let trust = if tonic.is_some() { scorer.tuning().trust } else { 1.0 };
+            let scores = self.bare_scale_scores(ranker, notes).unwrap_or_else(|| scorer.scores(ranker, notes, trust));
             scores.into_iter().map(move |score| score + log_prior)
         };
         // One probability for each label under each hypothesis, all summing to one.
@@ -175,11 +191,11 @@ impl Identifier {
         softmax(&mut joint);
         let under = |label: usize| joint[label..].iter().copied().step_by(labels);
 
-        let doubt = scorer.corpus.base.knobs().doubt;
+        let doubt = scorer.tuning().doubt;
         let mut sums: Vec<(f32, usize)> = (0..labels).map(|label| (under(label).sum(), label)).collect();
         sums.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         let candidate = |&(sum, index): &(f32, usize)| Candidate {
-            label: theory.label(index),
+            label: self.label(index),
             probability: (1.0 - doubt) * sum + doubt / labels as f32,
             tonic: hypotheses[highest(under(index))].tonic,
             index,
@@ -192,18 +208,26 @@ impl Identifier {
             let theirs =
                 |label| under(label).zip(&hypotheses).filter(|(_, h)| h.dialect != dialect).map(|(p, _)| p).sum();
             let shares: Vec<f32> = (0..labels).map(theirs).collect();
-            let label = theory.label(highest(&shares));
+            let label = self.label(highest(&shares));
             OtherReading { dialect: other.dialect, label, probability: shares.iter().sum() }
         });
-        let abstained = doubt::abstention(scorer, &hypotheses[hypothesis].notes, &candidates);
+        let abstained = self.abstention(&hypotheses[hypothesis].notes, &candidates);
         Identification { candidates, abstained, dialect, other_reading, hypothesis }
     }
 
-    pub(crate) fn theory(&self) -> &Theory {
-        &self.scorer.corpus.base.theory
+    pub(crate) fn recipe(&self) -> &Recipe {
+        &self.scorer.model.recipe
+    }
+
+    pub(crate) fn theory(&self) -> &'static dyn Theory {
+        self.tradition().theory()
+    }
+
+    pub(crate) fn label(&self, label: usize) -> &str {
+        &self.scorer.labels()[label].name
     }
 
     pub(crate) fn names(&self) -> &Names {
-        self.names.get_or_init(|| self.theory().names())
+        self.names.get_or_init(|| Names::new(self.scorer.labels()))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::{ControlFlow, RangeInclusive};
 
-use super::rows::Rows;
+use super::sparse::SparseMatrix;
 use super::svm::{self, Svm};
 use super::tfidf::{self, Tfidf};
 
@@ -205,7 +205,7 @@ impl Classifier {
 
 /// The C that labels the most held-out rows rightly.
 fn cross_validate(
-    rows: &Rows,
+    rows: &SparseMatrix,
     labelled: &[(usize, usize)],
     train: impl Fn(&[(usize, usize)], f32) -> Result<Svm, Error>,
 ) -> Result<f32, Error> {

@@ -13,7 +13,7 @@
 //! ```
 
 mod classifier;
-pub(crate) mod rows;
+pub(crate) mod sparse;
 pub(crate) mod svm;
 pub(crate) mod tfidf;
 

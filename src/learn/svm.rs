@@ -13,7 +13,7 @@ use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
-use super::rows::{Entry, Rows};
+use super::sparse::{Entry, SparseMatrix};
 
 const LANES: usize = 8;
 /// liblinear's limit. Only a very large C comes near it.
@@ -46,7 +46,7 @@ pub(crate) struct Svm {
 impl Svm {
     /// Learns from `(row, class)` pairs, so that folds can share one matrix. `on_pass` may break, which gives `None`.
     pub(crate) fn train(
-        rows: &Rows,
+        rows: &SparseMatrix,
         examples: &[(usize, usize)],
         classes: usize,
         options: Options,
@@ -83,7 +83,7 @@ impl Svm {
 }
 
 struct Problem<'a> {
-    rows: &'a Rows,
+    rows: &'a SparseMatrix,
     examples: &'a [(usize, usize)],
     squared_norms: Vec<f32>,
     classes: usize,
@@ -203,16 +203,16 @@ mod tests {
 
     use super::*;
 
-    fn train(rows: &Rows, labels: &[usize], classes: usize, c: f32) -> Svm {
+    fn train(rows: &SparseMatrix, labels: &[usize], classes: usize, c: f32) -> Svm {
         let examples: Vec<_> = labels.iter().copied().enumerate().collect();
         Svm::train(rows, &examples, classes, Options { c, tolerance: 1e-4 }, || ControlFlow::Continue(())).unwrap()
     }
 
-    fn random_case(seed: u64) -> (Rows, Vec<usize>, usize) {
+    fn random_case(seed: u64) -> (SparseMatrix, Vec<usize>, usize) {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
         let classes = random.random_range(2..20);
         let labels: Vec<usize> = (0..200).map(|_| random.random_range(0..classes)).collect();
-        let mut rows = Rows::new(40);
+        let mut rows = SparseMatrix::new(40);
         for &label in &labels {
             let entry = |column: u32| {
                 let telling = column as usize % classes == label;
@@ -227,7 +227,7 @@ mod tests {
     #[test]
     fn agrees_with_scikit_learn() {
         let labels: Vec<usize> = (0..30).map(|row| row % 3).collect();
-        let mut rows = Rows::new(4);
+        let mut rows = SparseMatrix::new(4);
         for row in 0..30u32 {
             let value = |column: u32| (row * row + 3 * row * column + column) % 7 + 4 * u32::from(row % 3 == column);
             let entries = (0..4).map(|column| (column, value(column) as f32 / 8.0));

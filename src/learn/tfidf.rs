@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use super::rows::{Entry, Rows};
+use super::sparse::{Entry, SparseMatrix};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Options {
@@ -35,12 +35,12 @@ impl Tfidf {
     }
 
     /// Learns a vocabulary from bags, and gives their rows.
-    pub(crate) fn fit(bags: impl IntoIterator<Item: AsRef<[u64]>>, options: Options) -> (Self, Rows) {
+    pub(crate) fn fit(bags: impl IntoIterator<Item: AsRef<[u64]>>, options: Options) -> (Self, SparseMatrix) {
         // Terms are numbered as they come, so that each occurrence is hashed only once. The rows hold those numbers
         // and plain counts until the vocabulary is known.
         let mut numbers: FxHashMap<u64, u32> = FxHashMap::default();
         let mut found: Vec<Found> = Vec::new();
-        let mut rows = Rows::new(usize::MAX);
+        let mut rows = SparseMatrix::new(usize::MAX);
         let mut row = Vec::new();
         for bag in bags {
             row.clear();

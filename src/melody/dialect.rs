@@ -6,33 +6,46 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 /// A repertoire, with its own notations, labels and theory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Tradition {
     /// Hindustani music, labelled by raga.
+    #[default]
     Raga,
     /// Gregorian chant, labelled by church mode.
     Chant,
 }
 
-impl std::fmt::Display for Tradition {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(match self {
-            Self::Raga => "raga",
-            Self::Chant => "chant",
-        })
+impl Tradition {
+    /// Every tradition.
+    pub const ALL: [Self; 2] = [Self::Raga, Self::Chant];
+    const NAMES: [(&str, Self); 3] = [("raga", Self::Raga), ("chant", Self::Chant), ("hindustani", Self::Raga)];
+
+    pub(crate) fn name(self) -> &'static str {
+        Self::NAMES[self as usize].0
+    }
+
+    /// The dialect that Pakad spells its notes in.
+    pub(crate) fn dialect(self) -> Dialect {
+        match self {
+            Self::Raga => Dialect::Sargam,
+            Self::Chant => Dialect::Western,
+        }
     }
 }
 
-impl std::str::FromStr for Tradition {
+impl fmt::Display for Tradition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Tradition {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        match name.trim().to_lowercase().as_str() {
-            "raga" => Ok(Self::Raga),
-            "chant" => Ok(Self::Chant),
-            _ => Err(format!("unknown tradition {name:?}: use raga or chant")),
-        }
+        named("tradition", &Self::NAMES, name)
     }
 }
 

@@ -8,8 +8,8 @@ mod reading;
 
 pub(crate) use dialect::named;
 pub use dialect::{Dialect, Tradition};
+pub(crate) use note::STEPS;
 pub use note::{Boundary, Note};
-pub(crate) use note::{STEPS, SWARAS};
 pub use piece::{Caveat, Piece, Visibility};
 pub use reading::{Lyrics, Notice, NoticeKind, Reading, Role, Section, SectionKind};
 use serde::{Deserialize, Serialize};
@@ -38,11 +38,6 @@ pub struct Melody {
 }
 
 impl Melody {
-    /// The names of the main notes, space-separated.
-    pub fn names(&self) -> String {
-        self.notes.iter().map(|note| note.name(self.tradition)).collect::<Vec<_>>().join(" ")
-    }
-
     /// The melody as symbols: one for each note, unless repeats are collapsed.
     pub fn symbols(&self, representation: Representation) -> Vec<u8> {
         let pitches = self.notes.iter().map(|note| note.symbol() | u8::from(note.liquescent) << 7);

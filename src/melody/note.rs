@@ -2,11 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Tradition;
-
-/// The twelve swaras in Pakad's own spelling, by semitones above Sa.
-pub(crate) const SWARAS: [&str; 12] = ["S", "r", "R", "g", "G", "m", "M", "P", "d", "D", "n", "N"];
-
 /// The twelve Western pitch classes, by semitones above C.
 pub(crate) const STEPS: [&str; 12] = ["C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B"];
 
@@ -68,21 +63,5 @@ impl Note {
     /// The pitch as a symbol below 128.
     pub(crate) fn symbol(self) -> u8 {
         self.pitch.wrapping_sub(*Self::RANGE.start()) as u8 & 127
-    }
-
-    /// Its name: `N,` or `S'` in a raga, `Bb4` in a chant.
-    pub fn name(self, tradition: Tradition) -> String {
-        match tradition {
-            Tradition::Raga => {
-                let octave = self.pitch.div_euclid(12);
-                let mark = if octave < 0 { "," } else { "'" };
-                format!("{}{}", SWARAS[self.class()], mark.repeat(octave.unsigned_abs().into()))
-            }
-            Tradition::Chant => {
-                let natural = i32::from(self.pitch) - i32::from(self.accidental);
-                let sign = ["b", "", "#"][(self.accidental.signum() + 1) as usize];
-                format!("{}{sign}{}", STEPS[natural.rem_euclid(12) as usize], natural.div_euclid(12) + 4)
-            }
-        }
     }
 }

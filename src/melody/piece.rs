@@ -1,6 +1,6 @@
 //! A melody together with what its source says about it.
 
-use super::{Dialect, Melody, Reading, Tradition};
+use super::{Melody, Reading};
 
 /// Whether a piece may be shipped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -71,11 +71,6 @@ impl Piece {
         self.source.as_ref().is_some_and(|source| source.to_lowercase().replace(' ', "-").contains("model-composed"))
     }
 
-    /// Whether its Sa must be searched for. The modes' theory allows for transposition by itself.
-    pub(crate) fn seeks_tonic(&self) -> bool {
-        !self.tonic_known && self.melody().tradition == Tradition::Raga
-    }
-
     /// Its notes.
     pub fn melody(&self) -> &Melody {
         &self.reading.melody
@@ -85,7 +80,7 @@ impl Piece {
 /// For notes that an app already has, rather than text.
 impl From<Melody> for Piece {
     fn from(melody: Melody) -> Self {
-        let dialect = if melody.tradition == Tradition::Raga { Dialect::Sargam } else { Dialect::Western };
+        let dialect = melody.tradition.dialect();
         Self::new("", Reading::new(melody, dialect))
     }
 }

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use super::escape;
 use super::{MAX_NOTES, Notice, NoticeKind};
-use crate::escape;
 
 /// The most characters of offending text that an error keeps.
 const QUOTED: usize = 40;

@@ -2,6 +2,7 @@
 
 mod chant;
 mod error;
+pub mod escape;
 mod gabc;
 mod hints;
 mod mode;

@@ -2,10 +2,9 @@
 
 use serde::Serialize;
 
-use super::Error;
 use super::trial::{Case, Trial};
-use crate::score::Method;
-use crate::{Evidence, Identifier, Piece, Tradition};
+use crate::model::Ranker;
+use crate::{Evidence, Identifier, Piece, ReadError};
 
 /// A piece to look at again.
 #[derive(Debug, Serialize)]
@@ -25,28 +24,34 @@ pub(crate) struct Finding {
 }
 
 /// Judges each piece by the artifact and by the other pieces, less its twins. The least likely labels come first.
-pub(crate) fn audit(identifier: &Identifier, pieces: Vec<Piece>, below: f32) -> Result<Vec<Finding>, Error> {
-    let mut findings = Vec::new();
-    let (ragas, chants): (Vec<_>, Vec<_>) =
-        pieces.into_iter().partition(|piece| piece.melody().tradition == Tradition::Raga);
-    for pieces in [ragas, chants].into_iter().filter(|pieces| !pieces.is_empty()) {
-        let identifier =
-            identifier.answering(pieces[0].melody()).map_err(|error| Error::new(error.in_file(&pieces[0].id)))?;
+/// Each piece that the artifact cannot judge gives an error, and stops no other.
+pub(crate) fn audit(identifier: &Identifier, mut pieces: Vec<Piece>, below: f32) -> (Vec<Finding>, Vec<ReadError>) {
+    let (mut findings, mut refused) = (Vec::new(), Vec::new());
+    while let Some(tradition) = pieces.first().map(|piece| piece.melody().tradition) {
+        let pieces: Vec<Piece> = pieces.extract_if(.., |piece| piece.melody().tradition == tradition).collect();
+        let identifier = match identifier.of(tradition) {
+            Ok(identifier) => identifier,
+            Err(error) => {
+                refused.extend(pieces.iter().map(|piece| error.clone().in_file(&piece.id)));
+                continue;
+            }
+        };
         let case = |piece: Piece| {
             let label = piece.label.as_ref().and_then(|label| identifier.names().resolve(label));
             Case { piece, label, collection: String::new(), group: 0 }
         };
         let trial = Trial::new(identifier, pieces.into_iter().map(case).collect());
-        findings.extend(trial.with_all(trial.base(), |judge, case| finding(judge, case, below)).into_iter().flatten());
+        findings
+            .extend(trial.with_all(trial.recipe(), |judge, case| finding(judge, case, below)).into_iter().flatten());
     }
     let doubt = |finding: &Finding| finding.label_probability.unwrap_or(f32::INFINITY);
     findings.sort_by(|a, b| doubt(a).total_cmp(&doubt(b)));
-    Ok(findings)
+    (findings, refused)
 }
 
 fn finding(judge: &Identifier, case: &Case, below: f32) -> Option<Finding> {
     let piece = &case.piece;
-    let mut answer = judge.identify_by(Method::Blend, piece);
+    let mut answer = judge.identify_by(Ranker::Blend, piece);
     let own = answer.candidates.iter().position(|candidate| Some(candidate.index) == case.label);
     let (problem, similar_names) = match (own, &piece.label) {
         (Some(own), _) if own == 0 || answer.candidates[own].probability >= below => return None,

@@ -3,15 +3,14 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::gather::{Gathered, Skips, gather, label_of};
 use super::table::{read_table, read_tuning};
 use super::{Error, progress, write_atomically};
 use crate::artifact::{self, Credit, PublicExample};
-use crate::corpus::{Base, Example};
+use crate::model::names::Names;
+use crate::model::{Example, Recipe};
 use crate::notation::Hints;
-use crate::theory::Theory;
 use crate::twins::{self, Fate};
 use crate::{Identifier, Melody, Piece, Tradition, Visibility, escape};
 
@@ -84,21 +83,24 @@ impl Build {
     /// # Errors
     /// Lists every bad file and every contradiction in the table. It is also an error if no public piece can be used.
     pub fn run(&self) -> Result<Built, Error> {
-        let table = self.table.as_deref().map(read_table).transpose();
         let tuning = self.tuning.as_deref().map(read_tuning).transpose();
         let gathered = gather(&self.public, &self.private, &self.hints);
+        let public =
+            gathered.iter().flat_map(|it| &it.pieces).filter(|(piece, _)| piece.visibility == Visibility::Public);
+        let tradition =
+            self.hints.tradition.or(public.map(|(piece, _)| piece.melody().tradition).next()).unwrap_or_default();
+        let table = self.table.as_deref().filter(|_| tradition.theory().built_in().is_none());
+        let table = table.map(|path| read_table(path, tradition)).transpose();
         let errors = [table.as_ref().err(), tuning.as_ref().err(), gathered.as_ref().err()];
         Error::unless_empty(errors.into_iter().flatten().flat_map(|error| error.problems.clone()).collect())?;
         let Gathered { pieces, skips } = gathered?;
         let pieces: Vec<Piece> = pieces.into_iter().map(|(piece, _)| piece).collect();
 
-        let shipped = || &Identifier::shipped().scorer.corpus.base;
-        let theory = match (self.tradition(&pieces)?, table?) {
-            (Tradition::Chant, _) => Arc::new(Theory::Modes),
-            (Tradition::Raga, Some(ragas)) => Arc::new(Theory::Ragas(ragas)),
-            (Tradition::Raga, None) => shipped().theory.clone(),
-        };
-        self.build(Base { theory, tuning: tuning?.unwrap_or_else(|| shipped().tuning.clone()) }, &pieces, skips)
+        let shipped = Identifier::shipped().of(self.tradition(&pieces)?).map_err(Error::new)?.recipe();
+        // A tuning file need not speak of every tradition.
+        let tuning = tuning?.filter(|file| !file.of(tradition).blend.is_empty()).unwrap_or(shipped.tuning.file.clone());
+        let labels = table?.map_or_else(|| shipped.labels.clone(), Into::into);
+        self.build(Recipe::new(tradition, labels, &tuning), &pieces, skips)
     }
 
     /// The one tradition of the public pieces. Private ones have no say, as they must not change the artifact.
@@ -115,20 +117,20 @@ impl Build {
         }
     }
 
-    fn build(&self, base: Base, pieces: &[Piece], mut skips: Skips) -> Result<Built, Error> {
-        let (theory, names) = (base.theory.clone(), base.theory.names());
+    fn build(&self, recipe: Recipe, pieces: &[Piece], mut skips: Skips) -> Result<Built, Error> {
+        let (labels, names, cap) = (recipe.labels.clone(), Names::new(&recipe.labels), recipe.tuning.cap as usize);
         let (mut public, mut private, mut unknown) = (Vec::new(), Vec::new(), BTreeMap::new());
         for piece in pieces {
-            match label_of(piece, theory.tradition(), &names) {
+            match label_of(piece, recipe.tradition, &names) {
                 Err(reason) => skips.count(reason),
                 Ok(None) => {
                     skips.count("a label that the table does not know");
                     if let (Visibility::Public, Some(label)) = (piece.visibility, &piece.label) {
-                        let suggest = || names.suggest(label).into_iter().map(|l| theory.label(l).to_owned()).collect();
+                        let suggest = || names.suggest(label).into_iter().map(|l| labels[l].name.clone()).collect();
                         unknown.entry(label.clone()).or_insert_with(suggest);
                     }
                 }
-                Ok(Some(_)) if piece.seeks_tonic() => skips.count("an unknown tonic"),
+                Ok(Some(_)) if !piece.tonic_known => skips.count("an unknown tonic"),
                 Ok(Some(label)) => match PublicExample::new(piece, label) {
                     Some(example) => public.push((piece, example)),
                     None => private.push((piece, label)),
@@ -155,23 +157,23 @@ impl Build {
                     twins.add(piece, || format!("dropped {}, a twin of {} by {rule}", piece.id, all[kept].0.id))
                 }
                 Fate::Conflict { with, rule } => conflicts.add(piece, || {
-                    let (ours, theirs) = (theory.label(label), theory.label(all[with].1));
+                    let (ours, theirs) = (&labels[label].name, &labels[all[with].1].name);
                     format!("kept both {} ({ours}) and {} ({theirs}), twins by {rule}", piece.id, all[with].0.id)
                 }),
             }
         }
         let stays = public.into_iter().zip(&fates).filter(|(_, fate)| !matches!(fate, Fate::Dropped { .. }));
         let examples: Vec<PublicExample> = stays.map(|((_, example), _)| example).collect();
-        let mut counts = vec![0; theory.len()];
+        let mut counts = vec![0; labels.len()];
         for example in &examples {
             counts[example.example().label] += 1;
-            if counts[example.example().label] > base.knobs().cap {
+            if counts[example.example().label] > cap {
                 skips.count("over the cap on examples of one label");
             }
         }
-        let kept = counts.iter().map(|&count| count.min(base.knobs().cap)).sum();
+        let kept = counts.iter().map(|&count| count.min(cap)).sum();
         let public = pieces.iter().filter(|piece| piece.visibility == Visibility::Public).count();
-        let bytes = artifact::write(base, examples, credits);
+        let bytes = artifact::write(recipe, examples, credits);
         Ok(Built { bytes, public, private: pieces.len() - public, kept, skips, unknown, twins, conflicts })
     }
 

@@ -4,7 +4,7 @@
 
 use rayon::prelude::*;
 
-use crate::score::rows::softmax;
+use crate::model::table::softmax;
 
 /// A handful of weights needs no more pieces than this.
 const MOST_FITTED: usize = 4000;

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use super::sources::{Origin, walk};
 use super::{Error, progress};
 use crate::formats::Entry;
+use crate::model::names::Names;
 use crate::notation::{Hints, Reading};
-use crate::theory::names::Names;
 use crate::{Caveat, Piece, Tradition, Visibility};
 
 /// How many entries were left out, by reason.

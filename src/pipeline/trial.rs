@@ -7,10 +7,9 @@ use rayon::prelude::*;
 
 use super::gather::{Gathered, Skips, gather, label_of};
 use super::{Error, progress};
-use crate::corpus::{Base, Corpus, Example};
-use crate::identify::readings;
+use crate::model::{Example, Label, Model, Recipe, profiles};
 use crate::notation::Hints;
-use crate::twins::{self, Fate, Forest};
+use crate::twins::{self, Fate, Groups};
 use crate::{Identifier, Melody, Piece, Tradition};
 
 /// Where a part is trained, or there are too many pieces to leave out one by one, there are this many folds.
@@ -68,7 +67,7 @@ impl<'a> Trial<'a> {
         if cases.is_empty() {
             scored = Scored::Public;
             cases.extend(
-                identifier.scorer.corpus.examples.iter().map(|example| own_case(example, identifier.tradition())),
+                identifier.scorer.model.examples.iter().map(|example| own_case(example, identifier.tradition())),
             );
         }
         if cases.is_empty() {
@@ -85,7 +84,7 @@ impl<'a> Trial<'a> {
     }
 
     pub(super) fn new(identifier: &'a Identifier, mut cases: Vec<Case>) -> Self {
-        let (tradition, examples) = (identifier.tradition(), &identifier.scorer.corpus.examples);
+        let (tradition, examples) = (identifier.tradition(), &identifier.scorer.model.examples);
         let groups = twin_groups(tradition, examples, &cases);
         cases.iter_mut().zip(&groups[examples.len()..]).for_each(|(case, &group)| case.group = group);
         let shipped: Pool = examples.iter().cloned().zip(groups).collect();
@@ -101,23 +100,23 @@ impl<'a> Trial<'a> {
         Self { identifier, cases, shipped, pooled }
     }
 
-    pub(super) fn base(&self) -> &Base {
-        &self.identifier.scorer.corpus.base
+    pub(super) fn recipe(&self) -> &Recipe {
+        self.identifier.recipe()
     }
 
     /// Judges each case by the loaded artifact itself or, if that holds it or a twin, by one built without them.
     pub(super) fn as_shipped<T: Send>(&self, judge: impl Fn(&Identifier, &Case) -> T + Sync) -> Vec<T> {
-        self.rounds("as shipped", &self.shipped, self.base().trains(), |examples, cases| {
+        self.rounds("as shipped", &self.shipped, self.recipe().trains(), |examples, cases| {
             let rebuilt = (examples.len() < self.shipped.len())
-                .then(|| Identifier::new(Corpus::build(self.base().clone(), examples)));
+                .then(|| Identifier::new(Model::build(self.recipe().clone(), examples)));
             cases.par_iter().map(|case| judge(rebuilt.as_ref().unwrap_or(self.identifier), case)).collect()
         })
     }
 
     /// Judges each case by the artifact's examples and the other cases together.
-    pub(super) fn with_all<T: Send>(&self, base: &Base, judge: impl Fn(&Identifier, &Case) -> T + Sync) -> Vec<T> {
-        self.rounds("with every piece", &self.pooled, base.trains(), |examples, cases| {
-            let identifier = Identifier::new(Corpus::build(base.clone(), examples));
+    pub(super) fn with_all<T: Send>(&self, recipe: &Recipe, judge: impl Fn(&Identifier, &Case) -> T + Sync) -> Vec<T> {
+        self.rounds("with every piece", &self.pooled, recipe.trains(), |examples, cases| {
+            let identifier = Identifier::new(Model::build(recipe.clone(), examples));
             cases.par_iter().map(|case| judge(&identifier, case)).collect()
         })
     }
@@ -161,15 +160,21 @@ fn twin_groups(tradition: Tradition, examples: &[Example], cases: &[Case]) -> Ve
     let mut ranges: Vec<_> = (0..melodies.len()).map(|at| at..at + 1).collect();
     for case in cases {
         let start = melodies.len();
-        melodies.extend(readings(&case.piece).into_iter().map(|h| Melody { tradition, notes: h.notes.into_owned() }));
+        melodies.extend(
+            tradition
+                .theory()
+                .readings(&case.piece)
+                .into_iter()
+                .map(|h| Melody { tradition, notes: h.notes.into_owned() }),
+        );
         ranges.push(start..melodies.len());
     }
     let groups = twins::groups(&melodies.iter().collect::<Vec<_>>());
-    let mut forest = Forest::new(groups.len());
+    let mut joined = Groups::new(groups.len());
     for pair in ranges.iter().flat_map(|range| groups[range.clone()].windows(2)) {
-        forest.join(pair[0] as usize, pair[1] as usize);
+        joined.join(pair[0] as usize, pair[1] as usize);
     }
-    ranges.iter().map(|range| forest.root(groups[range.start] as usize) as u32).collect()
+    ranges.iter().map(|range| joined.root(groups[range.start] as usize) as u32).collect()
 }
 
 /// Which examples the builder would keep, once twins are dropped.
@@ -181,7 +186,7 @@ fn stays<'a>(tradition: Tradition, examples: impl Iterator<Item = &'a Example>) 
 
 /// Whether a piece's notes can be taken as they stand.
 fn is_settled(piece: &Piece) -> bool {
-    piece.reading.alternative.is_none() && !piece.seeks_tonic()
+    piece.reading.alternative.is_none() && piece.tonic_known
 }
 
 fn own_case(example: &Example, tradition: Tradition) -> Case {
@@ -195,15 +200,20 @@ fn own_case(example: &Example, tradition: Tradition) -> Case {
 impl Identifier {
     /// What `build-corpus` would make of these melodies, twins dropped, with the shipped theory and tuning.
     pub(crate) fn train(tradition: Tradition, melodies: &[(&Melody, &str)]) -> Self {
-        let shipped = &Self::shipped().scorer.corpus.base;
-        let base = if tradition == Tradition::Chant { shipped.for_chant() } else { shipped.clone() };
-        let names = base.theory.names();
+        let shipped = Self::shipped().of(tradition).expect("every tradition ships");
+        let (mut recipe, names) = (shipped.recipe().clone(), shipped.names());
         let example =
             |&(melody, label): &(&Melody, &str)| Some(Example::of(&melody.clone().into(), names.resolve(label)?));
         let mut examples: Vec<Example> = melodies.iter().filter_map(example).collect();
         examples.sort_by_cached_key(Example::order);
         let mut stays = stays(tradition, examples.iter()).into_iter();
         examples.retain(|_| stays.next() == Some(true));
-        Self::new(Corpus::build(base, examples))
+        // The built-in profiles may have been averaged over the split's own test melodies.
+        let melodies = examples.iter().map(|example| (&*example.notes, example.label));
+        if let Some(own) = recipe.profiles().map(|like| profiles::average(&like, melodies)) {
+            let labels = recipe.labels.iter().cloned().zip(own);
+            recipe.labels = labels.map(|(label, own)| Label { profile: Some(Box::new(own)), ..label }).collect();
+        }
+        Self::new(Model::build(recipe, examples))
     }
 }

@@ -10,11 +10,11 @@ use super::Error;
 use super::eval::Share;
 use super::fit::{Sample, fit};
 use super::trial::{Case, FOLDS, Scored, Trial};
-use crate::identify::hypotheses;
+use crate::Identifier;
+use crate::model::grammar::Events;
+use crate::model::profiles::{self, ASPECTS, Profile, SHIFTS};
 use crate::notation::Hints;
-use crate::score::grammar::Heard;
-use crate::theory::modes::{ASPECTS, Profiles, SHIFTS};
-use crate::{Identifier, Tradition};
+use crate::tradition::Folds;
 
 /// Weights under their dotted keys in the tuning file, with their cross-validated scores.
 struct Fitted {
@@ -27,7 +27,8 @@ struct Fitted {
 pub(crate) struct Tuned {
     folds: &'static str,
     sections: Vec<Fitted>,
-    profiles: Option<Profiles>,
+    /// The rows of the profiles' file.
+    profiles: Option<String>,
 }
 
 /// Fits on each fold's complement for the scores, then on everything for the weights. `samples` is told what it may learn from.
@@ -61,87 +62,84 @@ pub(crate) fn tune(identifier: &Identifier, private: &[PathBuf], hints: &Hints) 
     if scored == Scored::ModelComposed {
         return Err(Error::new("only real music can tune the knobs: give some with --private"));
     }
-    let (tradition, signals) = (identifier.tradition(), Vec::from_iter(trial.base().knobs().blend.keys().copied()));
+    let (tradition, signals) = (identifier.tradition(), Vec::from_iter(trial.recipe().tuning.blend.keys().copied()));
     if signals.is_empty() {
         return Err(Error::new("the artifact's blend has no signal to weigh"));
     }
+    let by_label = identifier.theory().facts().folds == Folds::ByLabel;
     let mut counts: BTreeMap<Option<usize>, f32> = BTreeMap::new();
     trial.cases.iter().for_each(|case| *counts.entry(case.label).or_default() += 1.0);
     let samples = trial.as_shipped(|judge, case| {
         let (mut prior, mut values) = (Vec::new(), Vec::new());
-        for hypothesis in hypotheses(&case.piece, &judge.scorer) {
+        for hypothesis in judge.theory().hypotheses(&case.piece, &judge.scorer) {
             prior.extend(judge.scorer.prior.iter().map(|prior| prior + hypothesis.log_prior));
-            let heard = Heard::new(&hypothesis.notes);
+            let events = Events::new(&hypothesis.notes);
             let columns: Vec<Vec<f32>> =
-                signals.iter().map(|&s| judge.scorer.signal(s, &hypothesis.notes, &heard)).collect();
-            values.extend((0..judge.theory().len()).flat_map(|label| columns.iter().map(move |column| column[label])));
+                signals.iter().map(|&s| judge.scorer.signal(s, &hypothesis.notes, &events)).collect();
+            values.extend(
+                (0..judge.scorer.labels().len()).flat_map(|label| columns.iter().map(move |column| column[label])),
+            );
         }
         // A raga set has a few ragas many times over, and they must not set the weights for all the rest.
-        let worth = if tradition == Tradition::Raga { 1.0 / counts[&case.label].sqrt() } else { 1.0 };
+        let worth = if by_label { 1.0 / counts[&case.label].sqrt() } else { 1.0 };
         Sample {
             label: case.label,
-            labels: judge.theory().len(),
+            labels: judge.scorer.labels().len(),
             prior,
             signals: values,
-            scaled: case.piece.seeks_tonic(),
+            scaled: !case.piece.tonic_known,
             worth,
         }
     });
-    let mut names: Vec<String> =
-        signals.iter().map(|signal| format!("{tradition}.blend.{signal:?}").to_lowercase()).collect();
+    let mut names: Vec<String> = signals.iter().map(|signal| format!("{tradition}.{}", signal.knob())).collect();
     if samples.iter().any(|sample| sample.scaled) {
         names.push("tonic.trust".into());
     }
-    if tradition == Tradition::Raga {
-        let fold_of = |case: &Case| counts.range(..case.label).count() as u32 % FOLDS;
-        let blend = cross_validate(names, &trial, fold_of, |_| &samples);
-        return Ok(Tuned { folds: "each raga in one fold", sections: vec![blend], profiles: None });
-    }
+    let fold_of = |case: &Case| (if by_label { counts.range(..case.label).count() as u32 } else { case.group }) % FOLDS;
+    let folds = if by_label { "each raga in one fold" } else { "twins in one fold" };
+    let (blend, recipe) = (cross_validate(names, &trial, fold_of, |_| &samples), trial.recipe());
+    let Some(like) = recipe.profiles() else { return Ok(Tuned { folds, sections: vec![blend], profiles: None }) };
 
-    let fold_of = |case: &Case| case.group % FOLDS;
-    let blend = cross_validate(names, &trial, fold_of, |_| &samples);
-    let tuning = &trial.base().tuning;
-    let profiles = |trains: &dyn Fn(&Case) -> bool| {
-        let chants = trial.cases.iter().filter(|case| trains(case));
-        Profiles::of(chants.filter_map(|case| Some((case.piece.melody().notes.as_slice(), case.label?))))
+    let average = |trains: &dyn Fn(&Case) -> bool| {
+        let cases = trial.cases.iter().filter(|case| trains(case));
+        profiles::average(&like, cases.filter_map(|case| Some((case.piece.melody().notes.as_slice(), case.label?))))
     };
-    let modes = cross_validate(ASPECTS.map(|name| format!("modes.{name}")).into(), &trial, fold_of, |trains| {
-        let profiles = profiles(trains);
-        let at_shift =
-            |shift| profiles.log_shares().into_iter().map(move |share| share + tuning.prior.log_of_shift(shift));
+    let aspects = cross_validate(ASPECTS.map(|name| format!("modes.{name}")).into(), &trial, fold_of, |trains| {
+        let averaged = average(trains);
+        let profiles: Vec<&Profile> = averaged.iter().collect();
+        let at_shift = |shift| averaged.iter().map(move |it| it.log_share() + recipe.tuning.log_prior_of_shift(shift));
         let prior: Vec<f32> = SHIFTS.flat_map(at_shift).collect();
         let sample = |case: &Case| {
-            let signals = profiles.fits(&case.piece.melody().notes, SHIFTS).into_flattened();
-            Sample { label: case.label, labels: 8, prior: prior.clone(), signals, scaled: false, worth: 1.0 }
+            let signals = profiles::fits(&profiles, &case.piece.melody().notes, SHIFTS).into_flattened();
+            Sample { label: case.label, labels: like.len(), prior: prior.clone(), signals, scaled: false, worth: 1.0 }
         };
         trial.cases.par_iter().map(sample).collect::<Vec<_>>()
     });
-    Ok(Tuned { folds: "twins in one fold", sections: vec![blend, modes], profiles: Some(profiles(&|_| true)) })
+    Ok(Tuned {
+        folds,
+        sections: vec![blend, aspects],
+        profiles: Some(profiles::rows(&recipe.labels, &average(&|_| true))),
+    })
 }
 
 impl Tuned {
     /// A tuning file's text with the fitted weights in it, and all else as it was.
-    pub(crate) fn rewrite_tuning(&self, text: &str) -> String {
-        let (mut section, mut rewritten) = ("", String::new());
-        for line in text.split_inclusive('\n') {
-            section = line.trim().strip_prefix('[').and_then(|rest| rest.split(']').next()).unwrap_or(section);
-            let (key, value) = line.split_once('=').unwrap_or_default();
-            let mut weights = self.sections.iter().flat_map(|fitted| &fitted.weights);
-            rewritten += &match weights.find(|(name, _)| *name == format!("{section}.{}", key.trim())) {
-                Some((_, weight)) => {
-                    let after = value.trim_start().trim_start_matches(|c: char| !c.is_whitespace() && c != '#');
-                    format!("{key}= {weight:.2}{after}")
-                }
-                None => line.to_owned(),
-            };
+    pub(crate) fn rewrite_tuning(&self, text: &str) -> Option<String> {
+        let mut file: toml_edit::DocumentMut = text.parse().ok()?;
+        for (name, weight) in self.sections.iter().flat_map(|fitted| &fitted.weights) {
+            let knob = name.split('.').try_fold(file.as_item_mut(), |table, key| table.get_mut(key))?;
+            let comment = knob.as_value().map(|old| old.decor().clone()).unwrap_or_default();
+            let mut value: toml_edit::Value = format!("{weight:.2}").parse().ok()?;
+            *value.decor_mut() = comment;
+            *knob = value.into();
         }
-        rewritten
+        Some(file.to_string())
     }
 
     /// The profiles file's text, with its comments kept, if chants were tuned on.
     pub(crate) fn rewrite_profiles(&self, text: &str) -> Option<String> {
         let comments: String = text.split_inclusive('\n').filter(|line| line.starts_with('#')).collect();
-        self.profiles.as_ref().map(|profiles| comments + &profiles.rows())
+        self.profiles.as_ref().map(|rows| comments + rows)
     }
 }
 

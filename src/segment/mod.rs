@@ -21,6 +21,7 @@ mod model;
 mod pairs;
 mod restaurant;
 mod saved;
+mod stored;
 #[cfg(test)]
 mod tests;
 mod tones;
@@ -208,7 +209,7 @@ impl Segmenter {
         let models = jobs.into_par_iter().with_max_len(1).map(|(melodies, mut rng)| {
             let model = train(melodies, alphabet.tones(), options, &mut rng, on_epoch)?;
             // This drops what only training needs, and makes a saved model agree with this one to the last bit.
-            Ok(saved::SavedModel::of(&model).restore(&alphabet).expect("training is valid"))
+            Ok(stored::v2::Model::of(&model).restore(&alphabet).expect("training is valid"))
         });
         let models = models.collect::<Result<_, _>>()?;
         Ok(Self { classes: groups.into_keys().flatten().cloned().collect(), alphabet, models })

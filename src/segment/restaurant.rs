@@ -5,12 +5,11 @@
 
 use rand::RngExt;
 use rand_distr::{Beta, Gamma};
-use serde::{Deserialize, Serialize};
 
 pub(super) type Rng = rand_xoshiro::Xoshiro256PlusPlus;
 
 /// The customers and tables of a dish, or of a whole restaurant.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Count {
     pub customers: u32,
     pub tables: u32,
@@ -45,7 +44,7 @@ impl Mix {
 }
 
 /// The hyperparameters that the restaurants of one depth share: d and θ.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Smoothing {
     pub discount: f64,
     pub strength: f64,

@@ -8,7 +8,8 @@ use super::restaurant::{Census, Count, Dish, Smoothing};
 use super::tones::{ANCHORED, END, FLOATING, TONE};
 use super::trie::{ABSENT, EDGE, Node, ROOT};
 use super::*;
-use crate::envelope::{Format, seal};
+use crate::artifact::Format;
+use crate::artifact::envelope::seal;
 use crate::{LoadError, Representation, Tradition};
 
 /// The tones of the small models. They are trained on all but the last.

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::Rule;
-use super::forest::Forest;
+use super::groups::Groups;
 use super::motifs::{Motifs, Place};
 use super::profile::{Judge, Pieces};
 use crate::Melody;
@@ -140,7 +140,7 @@ impl<'a> Index<'a> {
     }
 
     /// Puts a piece in one group with its filed twins, without comparing it with the members of groups it is in.
-    pub(super) fn join(&mut self, piece: usize, forest: &mut Forest) {
+    pub(super) fn join(&mut self, piece: usize, joined: &mut Groups) {
         let lookups = self.lookups(piece);
         // A look at the end of each list most often finds the piece's group, whose entries can then be skipped.
         for depth in [2, usize::MAX] {
@@ -149,8 +149,8 @@ impl<'a> Index<'a> {
                 let (mut end, stop) = (list.len(), list.len().saturating_sub(depth));
                 while end > stop {
                     let (entry, other) = (list[end - 1], list[end - 1].piece as usize);
-                    if forest.is_joined(piece) && forest.root(other) == forest.root(piece) {
-                        end = skip_group(&mut list[..end], forest);
+                    if joined.is_joined(piece) && joined.root(other) == joined.root(piece) {
+                        end = skip_group(&mut list[..end], joined);
                         continue;
                     }
                     let is_candidate = match place {
@@ -164,7 +164,7 @@ impl<'a> Index<'a> {
                         && is_new(&mut self.offered, piece, other)
                         && self.judge.rule(&self.pieces, piece, other).is_some()
                     {
-                        forest.join(piece, other);
+                        joined.join(piece, other);
                     }
                     end -= 1;
                 }
@@ -190,10 +190,10 @@ fn is_new(offered: &mut [u32], piece: usize, other: usize) -> bool {
 }
 
 /// Where the run of entries starts that are in the last entry's group. Groups only grow, so the run is remembered.
-fn skip_group(list: &mut [Entry], forest: &mut Forest) -> usize {
+fn skip_group(list: &mut [Entry], joined: &mut Groups) -> usize {
     let last = list.len() - 1;
-    let (group, mut start) = (forest.root(list[last].piece as usize), list.len());
-    while start > 0 && forest.root(list[start - 1].piece as usize) == group {
+    let (group, mut start) = (joined.root(list[last].piece as usize), list.len());
+    while start > 0 && joined.root(list[start - 1].piece as usize) == group {
         start -= 1 + usize::from(list[start - 1].run);
     }
     list[last].run = (last - start).try_into().unwrap_or(u16::MAX);

@@ -1,7 +1,7 @@
 //! Finds pieces that are the same melody. Every search is exact: it gives what comparing all with all would.
 
 mod edits;
-mod forest;
+mod groups;
 mod index;
 mod motifs;
 mod profile;
@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::Melody;
-pub(crate) use forest::Forest;
+pub(crate) use groups::Groups;
 use index::Index;
 
 /// Why two pieces are twins: the first of these that holds.
@@ -119,15 +119,15 @@ pub(crate) fn thin(melodies: &[&Melody], labels: &[u32]) -> Vec<Fate> {
 pub(crate) fn groups(melodies: &[&Melody]) -> Vec<u32> {
     let mut index = Index::new(melodies);
     let mut originals = FxHashMap::default();
-    let mut forest = Forest::new(melodies.len());
+    let mut joined = Groups::new(melodies.len());
     for piece in 0..melodies.len() {
         let original = *originals.entry(index.hash(piece)).or_insert(piece);
         if original == piece {
-            index.join(piece, &mut forest);
+            index.join(piece, &mut joined);
             index.file(piece);
         } else {
-            forest.join(piece, original);
+            joined.join(piece, original);
         }
     }
-    forest.numbers()
+    joined.numbers()
 }

@@ -5,7 +5,6 @@ use std::fmt::{self, Display, Formatter};
 
 use super::report::{Band, Confusion, Slice};
 use super::{Report, SHIPPED, Share};
-use crate::Tradition;
 use crate::escape::markup;
 use crate::pipeline::trial::Scored;
 
@@ -128,7 +127,7 @@ uneven if neither configuration were better.</p>
         let (rows, never_missed): (Matrix, Matrix) =
             rows.into_iter().partition(|(label, row)| few || row.keys().any(|taken_for| taken_for != label));
         // A mode's bare number would be lost among the counts.
-        let prefix = if self.0.tradition == Tradition::Chant { "mode " } else { "" };
+        let prefix = self.0.tradition.theory().facts().prefix;
         writeln!(f, "<h2>Confusions</h2>")?;
         if !rows.is_empty() {
             writeln!(

@@ -14,9 +14,8 @@ pub(crate) use statistics::Share;
 
 use super::Error;
 use super::trial::{Case, Trial};
-use crate::corpus::Example;
+use crate::model::{Example, Ranker};
 use crate::notation::Hints;
-use crate::score::Method;
 use crate::segment::{Options, Segmenter};
 use crate::{Identifier, Melody, Representation};
 
@@ -34,15 +33,15 @@ struct Outcome {
 }
 
 impl Outcome {
-    fn of(identifier: &Identifier, method: Method, case: &Case) -> Self {
-        let answer = identifier.identify_by(method, &case.piece);
+    fn of(identifier: &Identifier, ranker: Ranker, case: &Case) -> Self {
+        let answer = identifier.identify_by(ranker, &case.piece);
         Self {
             rank: answer.candidates.iter().position(|candidate| Some(candidate.index) == case.label),
             first: answer.candidates[0].index,
             probability: answer.candidates[0].probability,
             abstained: answer.abstained.is_some(),
-            covered: method != Method::Heuristic
-                && case.label.is_some_and(|label| !identifier.scorer.corpus.range(label).is_empty()),
+            covered: ranker != Ranker::Heuristic
+                && case.label.is_some_and(|label| !identifier.scorer.model.range(label).is_empty()),
         }
     }
 
@@ -69,9 +68,9 @@ type Run = (String, bool, Vec<Outcome>);
 /// Lists every bad file. It is also an error if there is nothing to score.
 pub fn eval(identifier: &Identifier, private: &[PathBuf], hints: &Hints) -> Result<Report, Error> {
     let (trial, scored, skips) = Trial::of_sources(identifier, private, hints)?;
-    let methods = [Method::Heuristic, Method::Article, Method::Blend];
-    let shipped = trial.as_shipped(|identifier, case| methods.map(|method| Outcome::of(identifier, method, case)));
-    let by = |method: usize| shipped.iter().map(|outcomes| outcomes[method]).collect::<Vec<_>>();
+    let rankers = [Ranker::Heuristic, Ranker::Article, Ranker::Blend];
+    let shipped = trial.as_shipped(|identifier, case| rankers.map(|ranker| Outcome::of(identifier, ranker, case)));
+    let by = |ranker: usize| shipped.iter().map(|outcomes| outcomes[ranker]).collect::<Vec<_>>();
     let mut runs: Vec<Run> = vec![
         (HEURISTIC.into(), true, by(0)),
         (ARTICLE.into(), true, by(1)),
@@ -83,18 +82,19 @@ pub fn eval(identifier: &Identifier, private: &[PathBuf], hints: &Hints) -> Resu
         (SHIPPED.into(), true, by(2)),
     ];
 
-    let mut counts = vec![0; identifier.theory().len()];
+    let mut counts = vec![0; identifier.scorer.labels().len()];
     trial.pooled.iter().for_each(|(example, _)| counts[example.label] += 1);
     let most = counts.into_iter().max().unwrap_or(0);
     // Caps that keep the same examples give the same corpus, so each is run once.
     let mut done = Vec::from_iter((trial.pooled.len() == trial.shipped.len()).then(|| (most, by(2))));
-    for (name, cap) in [(POOLED, trial.base().knobs().cap), ("  cap 5", 5), ("  cap 10", 10), ("  no cap", usize::MAX)]
+    for (name, cap) in
+        [(POOLED, trial.recipe().tuning.cap as usize), ("  cap 5", 5), ("  cap 10", 10), ("  no cap", usize::MAX)]
     {
         let cap = cap.min(most);
         let at = done.iter().position(|(same, _)| *same == cap).unwrap_or_else(|| {
-            let mut base = trial.base().clone();
-            (base.tuning.raga.cap, base.tuning.chant.cap) = (cap, cap);
-            done.push((cap, trial.with_all(&base, |identifier, case| Outcome::of(identifier, Method::Blend, case))));
+            let mut recipe = trial.recipe().clone();
+            recipe.tuning.cap = cap as f32;
+            done.push((cap, trial.with_all(&recipe, |identifier, case| Outcome::of(identifier, Ranker::Blend, case))));
             done.len() - 1
         });
         runs.push((name.into(), false, done[at].1.clone()));

@@ -106,7 +106,7 @@ impl Report {
         Self {
             hash: identifier.hash().to_owned(),
             tradition: identifier.tradition(),
-            labels: identifier.theory().len(),
+            labels: identifier.scorer.labels().len(),
             examples: trial.shipped.len(),
             scored,
             pieces: cases.len(),
@@ -160,11 +160,11 @@ fn slices(cases: &[Case], runs: &[Run]) -> Vec<Slice> {
 }
 
 fn confusions(trial: &Trial, outcomes: &[Outcome]) -> Vec<Confusion> {
-    let theory = trial.identifier.theory();
+    let identifier = trial.identifier;
     let mut counts: BTreeMap<(&str, &str), usize> = BTreeMap::new();
     for (case, outcome) in trial.cases.iter().zip(outcomes) {
-        let label = case.label.map_or("(unknown label)", |label| theory.label(label));
-        *counts.entry((label, theory.label(outcome.first))).or_default() += 1;
+        let label = case.label.map_or("(unknown label)", |label| identifier.label(label));
+        *counts.entry((label, identifier.label(outcome.first))).or_default() += 1;
     }
     let confusion = |((label, taken_for), pieces): ((&str, &str), _)| Confusion {
         label: label.into(),

@@ -1,11 +1,11 @@
 //! A table with a row for each musical event and a column for each label, so that all labels are scored at once.
 
-pub(crate) struct Rows {
+pub(crate) struct ScoreTable {
     labels: usize,
     values: Vec<f32>,
 }
 
-impl Rows {
+impl ScoreTable {
     pub(crate) fn zeros(rows: usize, labels: usize) -> Self {
         Self { labels, values: vec![0.0; rows * labels] }
     }

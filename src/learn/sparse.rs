@@ -5,13 +5,13 @@ pub(crate) type Entry = (u32, f32);
 
 /// Compressed sparse rows.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Rows {
+pub(crate) struct SparseMatrix {
     width: usize,
     starts: Vec<usize>,
     entries: Vec<Entry>,
 }
 
-impl Rows {
+impl SparseMatrix {
     /// No rows yet, and `width` columns.
     pub(crate) fn new(width: usize) -> Self {
         Self { width, starts: vec![0], entries: Vec::new() }

@@ -1,9 +1,9 @@
 //! How close a melody comes to each label's examples.
 
-use super::rows::add;
+use super::Example;
+use super::table::add;
 use super::terms::gram_hashes;
-use crate::Note;
-use crate::corpus::Example;
+use crate::melody::Note;
 use crate::melody::fingerprint::Fingerprint;
 
 /// A vector of length one, as its keys and their weights.

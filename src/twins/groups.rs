@@ -1,10 +1,10 @@
 //! Groups of pieces that can be merged: a union-find in which each group's root is its first piece.
 
-pub(crate) struct Forest {
+pub(crate) struct Groups {
     parents: Vec<u32>,
 }
 
-impl Forest {
+impl Groups {
     pub(crate) fn new(pieces: usize) -> Self {
         Self { parents: (0..pieces as u32).collect() }
     }

@@ -3,31 +3,15 @@
 
 use libm::logf;
 
-use super::rows::Rows;
-use crate::corpus::Corpus;
-use crate::theory::modes::Profiles;
-use crate::theory::{Swaras, Theory};
-use crate::{Boundary, Note};
+use super::table::ScoreTable;
+use super::{Label, Model, Swaras, Tuning};
+use crate::melody::{Boundary, Note};
 
 /// Stands for the missing notes before the first of a line.
 const START: usize = 12;
 const MOVES: usize = 13 * 13 * 12;
 /// Mandra, madhya and taar.
 const PITCHES: usize = 36;
-
-// How many observations each estimate's fallback is worth.
-const SCALE_WORTH: f32 = 8.0;
-const BACKOFF_WORTH: f32 = 6.0;
-const RESTING_WORTH: f32 = 10.0;
-const OCTAVE_WORTH: f32 = 15.0;
-/// How closely one piece keeps to its label's note shares, as a Dirichlet concentration.
-const CONSTANCY: f32 = 30.0;
-/// The share of a foreign note, as from a slip of the pen.
-const SLIP: f32 = 0.0005;
-/// The share of moves, holds and cadences that follow no rule.
-const FREEDOM: f32 = 0.05;
-/// Past this many uses of one note, a longer piece says nothing new about its notes.
-const MOST_USES: usize = 48;
 
 /// The moves of a melody: the two pitch classes before each note and its own, as one number. Repeats are skipped.
 fn moves(notes: &[Note]) -> impl Iterator<Item = usize> {
@@ -75,8 +59,8 @@ impl Tally {
     }
 }
 
-/// A melody as the grammar hears it.
-pub(crate) struct Heard {
+/// What the grammar counts in a melody.
+pub(crate) struct Events {
     tally: Tally,
     /// Each different move, with how often it occurs.
     pub(crate) moves: Vec<(usize, usize)>,
@@ -89,7 +73,7 @@ pub(crate) fn damp(count: usize) -> f32 {
     (count as f32 * (count as f32).sqrt()).sqrt()
 }
 
-impl Heard {
+impl Events {
     pub(crate) fn new(notes: &[Note]) -> Self {
         let mut tally = Tally::EMPTY;
         tally.add(notes);
@@ -114,20 +98,15 @@ struct Scale {
     foreign: Swaras,
 }
 
-fn scales(theory: &Theory) -> Vec<Scale> {
-    let is = |set: Swaras, class: usize| f32::from(set.has(class));
-    match theory {
-        Theory::Ragas(ragas) => Vec::from_iter(ragas.iter().map(|raga| Scale {
-            shares: by_class(|c| is(raga.forbidden.others(), c) - 0.7 * is(raga.weak, c)),
-            resting: by_class(|c| 0.5 + is(raga.resting, c) + is(raga.vadi, c) + 0.5 * is(raga.samvadi, c)),
-            foreign: raga.forbidden,
-        })),
-        // The gamut is the white keys and B flat, at whatever pitch a mode is written.
-        Theory::Modes => Vec::from_iter((0..theory.len()).map(|mode| Scale {
-            shares: Profiles::built_in().classes(mode).map(|share| share + 0.01),
-            resting: [1.0; 12],
-            foreign: Swaras(0b0001_0100_1010),
-        })),
+impl Scale {
+    fn of(label: &Label) -> Self {
+        let is = |set: Swaras, class: usize| f32::from(set.has(class));
+        let shares = match &label.profile {
+            Some(profile) => profile.classes().map(|share| share + 0.01),
+            None => by_class(|c| is(label.forbidden.others(), c) - 0.7 * is(label.weak, c)),
+        };
+        let resting = by_class(|c| 0.5 + is(label.resting, c) + is(label.vadi, c) + 0.5 * is(label.samvadi, c));
+        Self { shares, resting, foreign: label.forbidden }
     }
 }
 
@@ -142,8 +121,11 @@ fn smooth(counts: &[f32], worth: f32, fallback: &[f32; 12]) -> [f32; 12] {
     by_class(|class| (counts[class] + each * fallback[class]) / total)
 }
 
-fn log_freely(share: f32) -> f32 {
-    logf((1.0 - FREEDOM) * share + FREEDOM / 12.0)
+impl Tuning {
+    /// The log of a share, allowing for events that follow no rule.
+    fn log_freely(&self, share: f32) -> f32 {
+        logf((1.0 - self.freedom) * share + self.freedom / 12.0)
+    }
 }
 
 /// Where a melody goes from `from` if nothing else is known: to a near note of the scale, seldom past a strong one.
@@ -160,42 +142,43 @@ fn steps(from: usize, shares: &[f32; 12]) -> [f32; 12] {
 }
 
 pub(crate) struct Grammar {
+    tuning: Tuning,
     foreign: Vec<Swaras>,
     /// The log of each pitch class's share.
-    shares: Rows,
+    shares: ScoreTable,
     /// By pitch class and number of uses: its term of the Dirichlet-multinomial. The first use of a note counts most.
-    uses: Rows,
+    uses: ScoreTable,
     /// The log of how much likelier a note is after the two before it than anywhere. Zero for a foreign note, which `uses` has paid for.
-    moves: Rows,
-    holds: Rows,
-    cadences: Rows,
+    moves: ScoreTable,
+    holds: ScoreTable,
+    cadences: ScoreTable,
     /// The log share of each octave, given the pitch class.
-    register: Rows,
+    register: ScoreTable,
 }
 
 impl Grammar {
-    pub(crate) fn new(corpus: &Corpus) -> Self {
-        let theory = &*corpus.base.theory;
-        let labels = theory.len();
-        let rows = |rows| Rows::zeros(rows, labels);
+    pub(super) fn new(model: &Model) -> Self {
+        let (labels, tuning) = (model.recipe.labels.len(), &model.recipe.tuning);
+        let rows = |rows| ScoreTable::zeros(rows, labels);
         let mut grammar = Self {
+            tuning: tuning.clone(),
             foreign: Vec::new(),
             shares: rows(12),
-            uses: rows(12 * MOST_USES),
+            uses: rows(12 * tuning.most_uses as usize),
             moves: rows(MOVES),
             holds: rows(12),
             cadences: rows(12),
             register: rows(PITCHES),
         };
         let mut tallies = vec![Tally::EMPTY; labels];
-        for (label, scale) in scales(theory).iter().enumerate() {
-            let table = theory.ragas().get(label).into_iter().flat_map(|raga| raga.lines()).map(Vec::as_slice);
+        for (label, theory) in model.recipe.labels.iter().enumerate() {
+            let (scale, table) = (&Scale::of(theory), theory.lines().map(Vec::as_slice));
             let mut counts = [0.0; MOVES];
-            for line in table.chain(corpus.examples[corpus.range(label)].iter().map(|example| &*example.notes)) {
+            for line in table.chain(model.examples[model.range(label)].iter().map(|example| &*example.notes)) {
                 tallies[label].add(line);
                 moves(line).for_each(|a_move| counts[a_move] += 1.0);
             }
-            let shares = smooth(&tallies[label].reached, SCALE_WORTH, &scale.shares);
+            let shares = smooth(&tallies[label].reached, tuning.scale_worth, &scale.shares);
             grammar.learn_notes(label, scale, &shares, &tallies[label]);
             grammar.learn_moves(label, scale.foreign, &shares, &counts);
         }
@@ -204,71 +187,76 @@ impl Grammar {
     }
 
     fn learn_notes(&mut self, label: usize, scale: &Scale, shares: &[f32; 12], tally: &Tally) {
+        let (tuning, most_uses) = (&self.tuning, self.tuning.most_uses as usize);
         self.foreign.push(scale.foreign);
         let resting = by_class(|class| shares[class] * scale.resting[class]);
-        let held = smooth(&tally.held, RESTING_WORTH, &resting);
-        let closing = smooth(&tally.closing, 2.0 * RESTING_WORTH, &resting);
+        let held = smooth(&tally.held, tuning.resting_worth, &resting);
+        let closing = smooth(&tally.closing, 2.0 * tuning.resting_worth, &resting);
         for class in 0..12 {
-            self.shares.row_mut(class)[label] = log_freely(shares[class]);
-            self.holds.row_mut(class)[label] = log_freely(held[class]);
-            self.cadences.row_mut(class)[label] = log_freely(closing[class]);
+            self.shares.row_mut(class)[label] = tuning.log_freely(shares[class]);
+            self.holds.row_mut(class)[label] = tuning.log_freely(held[class]);
+            self.cadences.row_mut(class)[label] = tuning.log_freely(closing[class]);
             let mut sum = 0.0;
-            for before in 0..MOST_USES {
-                sum += logf(CONSTANCY * (shares[class] + SLIP) + before as f32);
-                self.uses.row_mut(class * MOST_USES + before)[label] = sum;
+            for before in 0..most_uses {
+                sum += logf(tuning.constancy * (shares[class] + tuning.slip) + before as f32);
+                self.uses.row_mut(class * most_uses + before)[label] = sum;
             }
         }
     }
 
     fn learn_moves(&mut self, label: usize, foreign: Swaras, shares: &[f32; 12], counts: &[f32; MOVES]) {
-        let anywhere = shares.map(log_freely);
-        let lift = |next: [f32; 12]| by_class(|c| if foreign.has(c) { 0.0 } else { log_freely(next[c]) - anywhere[c] });
+        let tuning = &self.tuning;
+        let anywhere = shares.map(|share| tuning.log_freely(share));
+        let lift =
+            |next: [f32; 12]| by_class(|c| if foreign.has(c) { 0.0 } else { tuning.log_freely(next[c]) - anywhere[c] });
         for b in 0..13 {
             let after = |a: usize| &counts[(a * 13 + b) * 12..][..12];
             let fallback = if b == START { *shares } else { steps(b, shares) };
-            let pair = smooth(&by_class(|c| (0..13).map(|a| after(a)[c]).sum()), BACKOFF_WORTH, &fallback);
+            let pair = smooth(&by_class(|c| (0..13).map(|a| after(a)[c]).sum()), tuning.backoff_worth, &fallback);
             let unseen = lift(pair);
             for a in 0..13 {
                 let seen = after(a).iter().any(|&count| count > 0.0);
-                let lifts = if seen { lift(smooth(after(a), BACKOFF_WORTH, &pair)) } else { unseen };
+                let lifts = if seen { lift(smooth(after(a), tuning.backoff_worth, &pair)) } else { unseen };
                 (0..12).for_each(|c| self.moves.row_mut((a * 13 + b) * 12 + c)[label] = lifts[c]);
             }
         }
     }
 
     fn learn_register(&mut self, tallies: &[Tally]) {
+        let worth = self.tuning.octave_worth;
         for class in 0..12 {
             let pitches = [class, class + 12, class + 24];
             let usual = pitches.map(|pitch| 5.0 + tallies.iter().map(|tally| tally.pitches[pitch]).sum::<f32>());
             for (label, tally) in tallies.iter().enumerate() {
                 for (pitch, count) in pitches.into_iter().zip(usual) {
-                    let count = tally.pitches[pitch] + OCTAVE_WORTH * count / usual.iter().sum::<f32>();
-                    self.register.row_mut(pitch)[label] = logf(count / (tally.reached[class] + OCTAVE_WORTH));
+                    let count = tally.pitches[pitch] + worth * count / usual.iter().sum::<f32>();
+                    self.register.row_mut(pitch)[label] = logf(count / (tally.reached[class] + worth));
                 }
             }
         }
     }
 
-    pub(super) fn notes(&self, heard: &Heard) -> Vec<f32> {
-        let most = heard.tally.reached.iter().copied().fold(MOST_USES as f32, f32::max);
-        let uses = heard.tally.reached.map(|count| ((count * MOST_USES as f32 / most).ceil() as usize).min(MOST_USES));
-        self.uses.sum((0..12).filter(|&class| uses[class] > 0).map(|class| (class * MOST_USES + uses[class] - 1, 1.0)))
+    pub(super) fn notes(&self, events: &Events) -> Vec<f32> {
+        let most_uses = self.tuning.most_uses as usize;
+        let most = events.tally.reached.iter().copied().fold(most_uses as f32, f32::max);
+        let uses = events.tally.reached.map(|count| ((count * most_uses as f32 / most).ceil() as usize).min(most_uses));
+        self.uses.sum((0..12).filter(|&class| uses[class] > 0).map(|class| (class * most_uses + uses[class] - 1, 1.0)))
     }
 
-    pub(super) fn moves(&self, heard: &Heard) -> Vec<f32> {
-        self.moves.sum(heard.moves.iter().map(|&(a_move, count)| (a_move, damp(count) / heard.worth)))
+    pub(super) fn moves(&self, events: &Events) -> Vec<f32> {
+        self.moves.sum(events.moves.iter().map(|&(a_move, count)| (a_move, damp(count) / events.worth)))
     }
 
-    pub(super) fn holds(&self, heard: &Heard) -> Vec<f32> {
-        self.holds.sum(heard.mean(&heard.tally.held))
+    pub(super) fn holds(&self, events: &Events) -> Vec<f32> {
+        self.holds.sum(events.mean(&events.tally.held))
     }
 
-    pub(super) fn cadences(&self, heard: &Heard) -> Vec<f32> {
-        self.cadences.sum(heard.mean(&heard.tally.closing))
+    pub(super) fn cadences(&self, events: &Events) -> Vec<f32> {
+        self.cadences.sum(events.mean(&events.tally.closing))
     }
 
-    pub(super) fn register(&self, heard: &Heard) -> Vec<f32> {
-        self.register.sum(heard.mean(&heard.tally.pitches))
+    pub(super) fn register(&self, events: &Events) -> Vec<f32> {
+        self.register.sum(events.mean(&events.tally.pitches))
     }
 
     /// The notes that a label does not have.

@@ -3,30 +3,28 @@
 use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
-use serde::{Deserialize, Serialize};
-
-use super::terms::terms;
-use crate::Note;
-use crate::corpus::Example;
+use super::Example;
+use super::terms::{SCHEMA, terms};
 use crate::learn::svm::{self, Svm};
 use crate::learn::tfidf::{self, Tfidf};
+use crate::melody::Note;
 
 /// At about twelve bytes a term with eight labels, this keeps the weights under 3 MB.
 const MOST_TERMS: usize = 220_000;
 /// An IDF is stored in these steps.
 const IDF_STEP: f32 = 1.0 / 16.0;
 
-#[derive(Serialize, Deserialize)]
 pub(crate) struct Learned {
+    /// The version of the terms that it was trained on.
+    pub(crate) schema: u32,
     /// The terms in rising order, each as its distance from the one before.
-    gaps: Vec<u32>,
-    idf: Vec<u8>,
+    pub(crate) gaps: Vec<u32>,
+    pub(crate) idf: Vec<u8>,
     /// By term, then label, in steps of `step`.
-    weights: Vec<i8>,
-    step: f32,
-    intercepts: Vec<f32>,
-    #[serde(skip)]
-    vocabulary: OnceLock<Tfidf>,
+    pub(crate) weights: Vec<i8>,
+    pub(crate) step: f32,
+    pub(crate) intercepts: Vec<f32>,
+    pub(crate) vocabulary: OnceLock<Tfidf>,
 }
 
 impl Learned {
@@ -44,6 +42,7 @@ impl Learned {
         let step = svm.weights.iter().fold(1e-6, |most: f32, weight| most.max(weight.abs())) / 127.0;
         let weights = columns.iter().flat_map(|&column| &svm.weights[column * labels..][..labels]);
         Self {
+            schema: SCHEMA,
             gaps: columns.iter().map(|&column| gap(tfidf.terms[column])).collect(),
             idf: columns.iter().map(|&column| libm::roundf(tfidf.idf[column] / IDF_STEP) as u8).collect(),
             weights: weights.map(|weight| libm::roundf(weight / step) as i8).collect(),
@@ -53,12 +52,17 @@ impl Learned {
         }
     }
 
-    /// Whether stored values can be used without a panic or a meaningless score.
-    pub(crate) fn is_sound(&self, labels: usize) -> bool {
+    /// Refuses stored values that would give a panic or a meaningless score.
+    pub(crate) fn checked(self, labels: usize) -> Result<Self, &'static str> {
         let (terms, sane) = (self.gaps.len(), |value: &f32| value.abs() < 1e3);
-        (self.idf.len(), self.weights.len(), self.intercepts.len()) == (terms, terms * labels, labels)
+        let is_sound = (self.idf.len(), self.weights.len(), self.intercepts.len()) == (terms, terms * labels, labels)
             && self.intercepts.iter().chain([&self.step]).all(sane)
-            && !self.idf.contains(&0)
+            && !self.idf.contains(&0);
+        match self.schema {
+            1..=SCHEMA if is_sound => Ok(self),
+            1..=SCHEMA => Err("the learned weights do not match the labels"),
+            _ => Err("the learned terms are of a later release: upgrade Pakad to open it"),
+        }
     }
 
     pub(super) fn margins(&self, notes: &[Note]) -> Vec<f32> {

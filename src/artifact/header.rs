@@ -14,7 +14,7 @@ pub struct Format {
 }
 
 /// An artifact made by `build-corpus`.
-pub const ARTIFACT: Format = Format { magic: *b"PAKADART", version: 1 };
+pub const ARTIFACT: Format = Format { magic: *b"PAKADART", version: 2 };
 
 /// Why a stored file could not be loaded.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,8 +50,8 @@ impl std::fmt::Display for LoadError {
 impl std::error::Error for LoadError {}
 
 impl Format {
-    /// The payload, once the header has vouched for it.
-    pub fn payload<'a>(&self, bytes: &'a [u8]) -> Result<&'a [u8], LoadError> {
+    /// The file's version and its payload, once the header has vouched for them.
+    pub fn payload<'a>(&self, bytes: &'a [u8]) -> Result<(u32, &'a [u8]), LoadError> {
         if !self.magic.starts_with(&bytes[..bytes.len().min(8)]) {
             return Err(LoadError::WrongKind);
         }
@@ -62,10 +62,18 @@ impl Format {
             Err(LoadError::Newer { version })
         } else if length > payload.len() as u64 {
             Err(LoadError::Truncated)
-        } else if version == 0 || length != payload.len() as u64 || blake3::hash(payload) != header[20..] {
+        } else if version == 0
+            || length != payload.len() as u64
+            || hash(version, &header[..20], payload) != header[20..]
+        {
             Err(LoadError::Damaged)
         } else {
-            Ok(payload)
+            Ok((version, payload))
         }
     }
+}
+
+/// From format 2 on, the hash covers the magic, the version and the length too.
+pub fn hash(version: u32, front: &[u8], payload: &[u8]) -> blake3::Hash {
+    blake3::Hasher::new().update(if version < 2 { &[] } else { front }).update(payload).finalize()
 }

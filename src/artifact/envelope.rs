@@ -1,23 +1,21 @@
 //! How artifacts and segmenter models are stored: a checked header, then bincode. Only this module knows bincode.
 
-mod header;
-
 use bincode::config::standard;
 use bincode::serde::{decode_from_slice, encode_to_vec};
-pub use header::LoadError;
-pub(crate) use header::{ARTIFACT, Format};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+use super::header::{Format, LoadError, hash};
 
 pub(crate) fn seal(format: &Format, value: &impl Serialize) -> Vec<u8> {
     let payload = encode_to_vec(value, standard()).expect("stored types have known lengths");
     let length = (payload.len() as u64).to_le_bytes();
-    [&format.magic[..], &format.version.to_le_bytes(), &length, blake3::hash(&payload).as_bytes(), &payload].concat()
+    let front = [&format.magic[..], &format.version.to_le_bytes(), &length].concat();
+    [&front[..], hash(format.version, &front, &payload).as_bytes(), &payload].concat()
 }
 
-/// Checks the header and decodes. The caller validates what comes back.
-pub(crate) fn open<T: DeserializeOwned>(format: &Format, bytes: &[u8]) -> Result<T, LoadError> {
-    let payload = format.payload(bytes)?;
+/// Decodes what [`Format::payload`] gave. The caller validates what comes back.
+pub(crate) fn decode<T: DeserializeOwned>(payload: &[u8]) -> Result<T, LoadError> {
     // The limit bounds what a false length can allocate. It counts decoded width, up to eight times the
     // stored size, and must be a constant, so small files get a small one of their own.
     let decoded = if payload.len() <= 1 << 22 {

@@ -4,12 +4,28 @@ use std::collections::BTreeMap;
 
 use unicode_normalization::char::decompose_canonical;
 
+use super::Label;
+
 /// Every known spelling, folded, with the number of its label.
 pub(crate) struct Names(BTreeMap<String, usize>);
 
 impl Names {
-    pub(crate) fn new<'a>(spellings: impl Iterator<Item = (usize, &'a str)>) -> Self {
-        Self(spellings.map(|(label, name)| (fold(name), label)).collect())
+    pub(crate) fn new(labels: &[Label]) -> Self {
+        Self(
+            labels.iter().enumerate().flat_map(|(at, label)| label.spellings().map(move |it| (fold(it), at))).collect(),
+        )
+    }
+
+    /// Each spelling that would name two labels.
+    pub(crate) fn clashes(labels: &[Label]) -> Vec<String> {
+        let owners = Self::new(labels).0;
+        let all = labels.iter().flat_map(|label| label.spellings().map(move |name| (&label.name, name)));
+        let clash = |(own, name): (&String, &str)| {
+            let other = &labels[owners[&fold(name)]].name;
+            (other != own).then(|| format!("{own}: the name {name:?} also means {other}"))
+        };
+        let twice = labels.windows(2).filter(|pair| pair[0].name == pair[1].name);
+        all.filter_map(clash).chain(twice.map(|pair| format!("{}: it is in the table twice", pair[0].name))).collect()
     }
 
     pub(crate) fn resolve(&self, name: &str) -> Option<usize> {

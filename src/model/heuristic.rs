@@ -1,19 +1,18 @@
 //! The article's six signals, which score a raga from the table alone.
 
-use super::rows::{Rows, add};
+use super::table::{ScoreTable, add};
+use super::{Label, Swaras, Tuning};
 use crate::melody::fingerprint::Fingerprint;
-use crate::theory::{Raga, Swaras};
-use crate::tuning::HeuristicWeights;
-use crate::{Boundary, Note};
+use crate::melody::{Boundary, Note};
 
 /// The two forms of Re, Ga, Ma, Dha and Ni.
 const VARIANTS: [[usize; 2]; 5] = [[1, 2], [3, 4], [5, 6], [8, 9], [10, 11]];
 
 pub(super) struct Heuristic {
     /// By fingerprint n-gram: its share of the IDF of all the pairs and triples in a raga's phrases.
-    pakad: Rows,
+    pakad: ScoreTable,
     /// By `step`: 1 where aroh or avroh takes it, and a half where only a phrase does.
-    steps: Rows,
+    steps: ScoreTable,
 }
 
 /// A move between two swaras, rising or falling, as a row number.
@@ -29,7 +28,7 @@ fn phrase_grams(notes: &[Note]) -> impl Iterator<Item = usize> + use<> {
 }
 
 impl Heuristic {
-    pub(super) fn new(ragas: &[Raga]) -> Self {
+    pub(super) fn new(ragas: &[Label]) -> Self {
         let mut users = vec![0u32; Fingerprint::BLOCKS[3]];
         let mut grams_of = Vec::new();
         for raga in ragas {
@@ -40,8 +39,8 @@ impl Heuristic {
             grams_of.push(grams);
         }
         let idf = |gram: usize| libm::logf(1.0 + ragas.len() as f32 / users[gram] as f32);
-        let mut pakad = Rows::zeros(users.len(), ragas.len());
-        let mut steps = Rows::zeros(2 * 144, ragas.len());
+        let mut pakad = ScoreTable::zeros(users.len(), ragas.len());
+        let mut steps = ScoreTable::zeros(2 * 144, ragas.len());
         for (label, (raga, grams)) in ragas.iter().zip(grams_of).enumerate() {
             let total: f32 = grams.iter().map(|&gram| idf(gram)).sum();
             grams.iter().for_each(|&gram| pakad.row_mut(gram)[label] = idf(gram) / total);
@@ -54,7 +53,7 @@ impl Heuristic {
     }
 
     /// Each raga's blend of the six signals, each of which is 1 at best.
-    pub(super) fn score(&self, ragas: &[Raga], weights: &HeuristicWeights, notes: &[Note]) -> Vec<f32> {
+    pub(super) fn score(&self, ragas: &[Label], weights: &Tuning, notes: &[Note]) -> Vec<f32> {
         let shares = class_shares(notes.iter());
         let landings = class_shares(notes.iter().filter(|note| note.boundary >= Boundary::Vibhag));
         let mut scores: Vec<f32> = ragas
@@ -87,7 +86,7 @@ fn mass(shares: &[f32; 12], swaras: Swaras) -> f32 {
 }
 
 /// Precision by frequency and recall by set, less a penalty for forbidden notes.
-fn note_set(raga: &Raga, shares: &[f32; 12], weights: &HeuristicWeights) -> f32 {
+fn note_set(raga: &Label, shares: &[f32; 12], weights: &Tuning) -> f32 {
     let expected = raga.forbidden.with(raga.weak).others();
     let recall = expected.iter().filter(|&class| shares[class] > 0.0).count() as f32 / expected.len().max(1) as f32;
     let precision = mass(shares, raga.scale());
@@ -95,7 +94,7 @@ fn note_set(raga: &Raga, shares: &[f32; 12], weights: &HeuristicWeights) -> f32 
 }
 
 /// Whether vadi and samvadi dominate, by rank and by mass.
-fn vadi(raga: &Raga, shares: &[f32; 12], weights: &HeuristicWeights) -> f32 {
+fn vadi(raga: &Label, shares: &[f32; 12], weights: &Tuning) -> f32 {
     let most = shares.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
     let dominance = |swara: Swaras| {
         let share = mass(shares, swara);
@@ -106,7 +105,7 @@ fn vadi(raga: &Raga, shares: &[f32; 12], weights: &HeuristicWeights) -> f32 {
 }
 
 /// Of the notes on degrees that the raga has, the share in a form that it allows.
-fn variants(raga: &Raga, shares: &[f32; 12]) -> f32 {
+fn variants(raga: &Label, shares: &[f32; 12]) -> f32 {
     let (mut right, mut all) = (0.0, 0.0);
     for pair in VARIANTS.into_iter().filter(|pair| pair.iter().any(|&class| !raga.forbidden.has(class))) {
         for class in pair {

@@ -1,6 +1,9 @@
 //! What the learned classifier sees in a melody: its n-grams, and features anchored on its final, range and sections.
 
-use crate::{Boundary, Note};
+use crate::melody::{Boundary, Note};
+
+/// The version of the terms. Artifacts store their hashes, so any change to them needs a new one, beside the old.
+pub(super) const SCHEMA: u32 = 1;
 
 /// The longest n-gram.
 const LONGEST: usize = 5;
@@ -8,7 +11,7 @@ const LONGEST: usize = 5;
 /// A term is a hash of this many bits: few enough to store in three bytes, enough that few collide.
 const BITS: u32 = 28;
 
-/// The kinds of term. Artifacts store the hashes, so neither this order nor `Term` may change within a format.
+/// The kinds of term. Their order is part of the schema.
 #[derive(Clone, Copy)]
 enum Kind {
     Gram,

@@ -1,0 +1,90 @@
+//! From an artifact's bytes to a model. Nothing in them is trusted.
+
+use std::sync::Arc;
+
+use super::{ARTIFACT, BOUNDARIES, CURRENCIES, Credit, LoadError, envelope, v1, v2};
+use crate::melody::{Note, Tradition};
+use crate::model::profiles::Profile;
+use crate::model::{Example, Label, Learned, MAX_LABELS, Model, Recipe, Swaras, TuningFile};
+
+/// The model, its credits and the file's format version.
+pub(crate) fn read(bytes: &[u8]) -> Result<(Model, Vec<Credit>, u32), LoadError> {
+    let (version, payload) = ARTIFACT.payload(bytes)?;
+    let mut stored = match version {
+        1 => envelope::decode::<v1::Artifact>(payload)?.migrate(),
+        _ => envelope::decode::<v2::Artifact>(payload)?,
+    };
+    let credit = |(source, licence, pieces)| Credit { source, licence, pieces: pieces as usize };
+    let credits = std::mem::take(&mut stored.credits).into_iter().map(credit).collect();
+    Ok((unpack(stored).map_err(LoadError::Inconsistent)?, credits, version))
+}
+
+fn unpack(stored: v2::Artifact) -> Result<Model, String> {
+    let tradition: Tradition = stored.tradition.parse()?;
+    // A knob that a later release added is passed over.
+    let tuning = TuningFile(Arc::new(stored.tuning.into_iter().collect()));
+    tuning.check()?;
+    let palette = stored.palette.iter().map(note).collect::<Option<Vec<_>>>().ok_or("a note is out of range")?;
+    if stored.labels.len() > MAX_LABELS {
+        return Err(format!("it may have {MAX_LABELS} labels at most"));
+    }
+    let labels = match stored.labels.into_iter().map(|it| label(it, &palette)).collect::<Result<Vec<_>, _>>()? {
+        none if none.is_empty() => tradition.theory().built_in().ok_or("it has no labels")?,
+        labels => labels,
+    };
+    if let Some(fault) = labels.iter().find_map(|label| tradition.theory().faults(label).pop()) {
+        return Err(fault);
+    }
+    let (examples, count) = (stored.examples, labels.len());
+    if !examples.is_sorted_by_key(|it| it.0) || examples.iter().any(|it| it.0 >= count as u64 || it.2.is_empty()) {
+        return Err("an example is empty, or its label is unknown or out of order".into());
+    }
+    let example =
+        |(label, composed, notes)| Ok(Example { label: label as usize, composed, notes: line(notes, &palette)? });
+    let examples = examples.into_iter().map(example).collect::<Result<_, String>>()?;
+    let learned = stored.learned.map(|(schema, v2::Weights { gaps, idf, weights, step, intercepts })| {
+        Learned { schema, gaps, idf, weights, step, intercepts, vocabulary: Default::default() }.checked(count)
+    });
+    let profiles: Option<Vec<Profile>> = stored.profiles.map(|all| all.into_iter().map(profile).collect());
+    if profiles.as_ref().is_some_and(|profiles| profiles.len() != count) {
+        return Err("the profiles do not match the labels".into());
+    }
+    Ok(Model { recipe: Recipe::new(tradition, labels, &tuning), examples, learned: learned.transpose()?, profiles })
+}
+
+fn note(&v2::Note { pitch, accidental, length, grace, liquescent, boundary }: &v2::Note) -> Option<Note> {
+    let note = Note { pitch, accidental, length, grace, liquescent, boundary: *BOUNDARIES.get(boundary as usize)? };
+    (Note::RANGE.contains(&pitch) && Note::RANGE.contains(&grace.unwrap_or(0))).then_some(note)
+}
+
+fn line<Line: FromIterator<Note>>(packed: v2::Packed, palette: &[Note]) -> Result<Line, String> {
+    if packed.iter().any(|&place| place as usize >= palette.len()) {
+        return Err("a melody has a note that is not in the palette".into());
+    }
+    Ok(packed.iter().map(|&place| palette[place as usize]).collect())
+}
+
+fn label(stored: v2::Label, palette: &[Note]) -> Result<Label, String> {
+    let lines = |lines: Vec<v2::Packed>| lines.into_iter().map(|it| line(it, palette)).collect::<Result<_, _>>();
+    let [vadi, samvadi, resting, weak, forbidden] = stored.swaras.map(Swaras);
+    Ok(Label {
+        name: stored.name,
+        aliases: stored.aliases,
+        facts: stored.facts.into_iter().collect(),
+        currency: *CURRENCIES.get(stored.currency as usize).ok_or("a currency is unknown")?,
+        vadi,
+        samvadi,
+        resting,
+        weak,
+        forbidden,
+        aroh: line(stored.aroh, palette)?,
+        avroh: line(stored.avroh, palette)?,
+        phrases: lines(stored.phrases)?,
+        chalan: lines(stored.chalan)?,
+        profile: stored.profile.map(|stored| Box::new(profile(*stored))),
+    })
+}
+
+fn profile(v2::Profile { home, share, aspects }: v2::Profile) -> Profile {
+    Profile { home, share, aspects }
+}

@@ -1,0 +1,76 @@
+//! From public pieces to an artifact's bytes.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+
+use super::{ARTIFACT, BOUNDARIES, CURRENCIES, Credit, envelope, v2};
+use crate::melody::{Note, Piece, Visibility};
+use crate::model::profiles::Profile;
+use crate::model::{Example, Label, Learned, Model, Recipe};
+
+/// An example that may ship. Its field is private, so `new` is the only way to an artifact.
+pub(crate) struct PublicExample(Example);
+
+impl PublicExample {
+    pub(crate) fn new(piece: &Piece, label: usize) -> Option<Self> {
+        (piece.visibility == Visibility::Public).then(|| Self(Example::of(piece, label)))
+    }
+
+    pub(crate) fn example(&self) -> &Example {
+        &self.0
+    }
+}
+
+pub(crate) fn write(recipe: Recipe, examples: Vec<PublicExample>, credits: Vec<Credit>) -> Vec<u8> {
+    let Model { recipe, examples, learned, profiles } =
+        Model::build(recipe, examples.into_iter().map(|public| public.0).collect());
+    let mut counts: FxHashMap<Note, usize> = FxHashMap::default();
+    let table = recipe.labels.iter().flat_map(Label::lines).flatten();
+    table.chain(examples.iter().flat_map(|it| &*it.notes)).for_each(|note| *counts.entry(*note).or_default() += 1);
+    let mut palette: Vec<Note> = counts.keys().copied().collect();
+    palette.sort_by_key(|note| (Reverse(counts[note]), *note));
+    let places: FxHashMap<Note, u32> = palette.iter().copied().zip(0..).collect();
+    let pack = |notes: &[Note]| notes.iter().map(|note| places[note]).collect::<v2::Packed>();
+    let label = |label: &Label| v2::Label {
+        name: label.name.clone(),
+        aliases: label.aliases.clone(),
+        facts: label.facts.clone().into_iter().collect(),
+        currency: number(&CURRENCIES, label.currency),
+        swaras: [label.vadi, label.samvadi, label.resting, label.weak, label.forbidden].map(|swaras| swaras.0),
+        aroh: pack(&label.aroh),
+        avroh: pack(&label.avroh),
+        phrases: label.phrases.iter().map(|line| pack(line)).collect(),
+        chalan: label.chalan.iter().map(|line| pack(line)).collect(),
+        profile: label.profile.as_deref().map(profile).map(Box::new),
+    };
+    let note = |&Note { pitch, accidental, length, grace, liquescent, boundary }: &Note| v2::Note {
+        pitch,
+        accidental,
+        length,
+        grace,
+        liquescent,
+        boundary: number(&BOUNDARIES, boundary),
+    };
+    let stored = v2::Artifact {
+        tradition: recipe.tradition.to_string(),
+        credits: credits.into_iter().map(|credit| (credit.source, credit.licence, credit.pieces as u64)).collect(),
+        tuning: recipe.tuning.file.0.iter().map(|(name, &value)| (name.clone(), value)).collect(),
+        palette: palette.iter().map(note).collect(),
+        labels: recipe.labels.iter().map(label).collect(),
+        examples: examples.iter().map(|it| (it.label as u64, it.composed, pack(&it.notes))).collect(),
+        learned: learned.map(|Learned { schema, gaps, idf, weights, step, intercepts, .. }| {
+            (schema, v2::Weights { gaps, idf, weights, step, intercepts })
+        }),
+        profiles: profiles.map(|profiles| profiles.iter().map(profile).collect()),
+    };
+    envelope::seal(&ARTIFACT, &stored)
+}
+
+fn number<T: PartialEq>(all: &[T], one: T) -> u32 {
+    all.iter().position(|it| *it == one).expect("each has a stored number") as u32
+}
+
+fn profile(&Profile { home, share, aspects }: &Profile) -> v2::Profile {
+    v2::Profile { home, share, aspects }
+}

@@ -1,0 +1,117 @@
+//! What an identifier knows, and the signals that score a melody by it. Nothing here knows one tradition from another.
+//!
+//! A model may hold private pieces, so it cannot be serialised. Only `artifact` writes bytes, from public pieces.
+
+pub(crate) mod grammar;
+mod heuristic;
+mod label;
+mod learned;
+pub(crate) mod names;
+mod neighbours;
+pub(crate) mod profiles;
+mod scorer;
+pub(crate) mod table;
+mod terms;
+#[cfg(test)]
+mod tests;
+mod tuning;
+
+use std::sync::Arc;
+
+pub(crate) use label::{Currency, Label, MAX_LABELS, Swaras};
+pub(crate) use learned::Learned;
+use profiles::Profile;
+pub(crate) use scorer::{Ranker, Scorer};
+pub(crate) use tuning::{Signal, Tuning, TuningFile};
+
+use crate::melody::{Melody, Note, Piece, Tradition};
+
+/// A labelled melody.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Example {
+    pub(crate) label: usize,
+    /// Whether a model composed it, rather than a musician.
+    pub(crate) composed: bool,
+    pub(crate) notes: Arc<[Note]>,
+}
+
+impl Example {
+    pub(crate) fn melody(&self, tradition: Tradition) -> Melody {
+        Melody { tradition, notes: self.notes.to_vec() }
+    }
+
+    pub(crate) fn of(piece: &Piece, label: usize) -> Self {
+        Self { label, composed: piece.is_model_composed(), notes: piece.melody().notes.as_slice().into() }
+    }
+
+    /// An order that depends on the content alone, puts real music first, and within a label is as good as random.
+    pub(crate) fn order(&self) -> (bool, [u8; 32], Arc<[Note]>, usize) {
+        let pitches: Vec<u8> = self.notes.iter().map(|note| note.symbol()).collect();
+        (self.composed, blake3::hash(&pitches).into(), self.notes.clone(), self.label)
+    }
+}
+
+/// All that goes into a model besides its examples.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Recipe {
+    pub(crate) tradition: Tradition,
+    /// In order of name.
+    pub(crate) labels: Arc<[Label]>,
+    pub(crate) tuning: Tuning,
+}
+
+impl Recipe {
+    pub(crate) fn new(tradition: Tradition, labels: impl Into<Arc<[Label]>>, tuning: &TuningFile) -> Self {
+        Self { tradition, labels: labels.into(), tuning: tuning.of(tradition) }
+    }
+
+    /// Whether a part of the model is trained, so that a piece can't cheaply be taken out of it.
+    pub(crate) fn trains(&self) -> bool {
+        self.tuning.blend.contains_key(&Signal::Learned)
+    }
+
+    /// The labels' average profiles, where their theory is of that kind.
+    pub(crate) fn profiles(&self) -> Option<Vec<&Profile>> {
+        self.labels.iter().map(|label| label.profile.as_deref()).collect()
+    }
+}
+
+/// With this many examples of each label, a model has profiles of its own.
+const ENOUGH_EXAMPLES: usize = 20;
+
+pub(crate) struct Model {
+    pub(crate) recipe: Recipe,
+    /// In order of label.
+    pub(crate) examples: Vec<Example>,
+    pub(crate) learned: Option<Learned>,
+    /// The labels' profiles in these examples, if there are enough.
+    pub(crate) profiles: Option<Vec<Profile>>,
+}
+
+impl Model {
+    /// The one builder, for artifacts and for the eval's configurations. It keeps each label's first examples, up to the cap.
+    pub(crate) fn build(recipe: Recipe, mut examples: Vec<Example>) -> Self {
+        examples.sort_by_key(|example| example.label);
+        let (labels, cap) = (recipe.labels.len(), recipe.tuning.cap as usize);
+        let by_label = examples.chunk_by(|a, b| a.label == b.label);
+        let examples: Vec<Example> = by_label.flat_map(|same| same.iter().take(cap).cloned()).collect();
+        let learned = (recipe.trains() && !examples.is_empty()).then(|| Learned::train(&examples, labels));
+        let mut model = Self { recipe, examples, learned, profiles: None };
+        if (0..labels).all(|label| model.range(label).len() >= ENOUGH_EXAMPLES) {
+            let melodies = model.examples.iter().map(|example| (&*example.notes, example.label));
+            model.profiles = model.recipe.profiles().map(|theirs| profiles::average(&theirs, melodies));
+        }
+        model
+    }
+
+    /// Where a label's examples are.
+    pub(crate) fn range(&self, label: usize) -> std::ops::Range<usize> {
+        let start = |label| self.examples.partition_point(|example| example.label < label);
+        start(label)..start(label + 1)
+    }
+
+    /// Its own profiles, or else its labels'.
+    pub(crate) fn profiles(&self) -> Option<Vec<&Profile>> {
+        self.profiles.as_ref().map(|own| own.iter().collect()).or_else(|| self.recipe.profiles())
+    }
+}

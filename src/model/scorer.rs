@@ -1,0 +1,166 @@
+//! Gives every label a score for a run of notes. Each signal has a file; this one blends them.
+
+use std::ops::RangeInclusive;
+use std::sync::OnceLock;
+
+use super::grammar::{Events, Grammar};
+use super::heuristic::Heuristic;
+use super::neighbours::{Fingerprints, Passages, nearest};
+use super::table::{add, softmax};
+use super::{Currency, ENOUGH_EXAMPLES, Label, Model, Signal, Tuning, profiles};
+use crate::melody::Note;
+
+/// A way to rank the labels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ranker {
+    /// The article's six signals, or the modes' profiles.
+    Heuristic,
+    /// The heuristic, reranked by the article's vote.
+    Article,
+    /// The tuning's blend of signals.
+    Blend,
+}
+
+/// The article's scores run from 0 to 1. This stretches them so that the best reading or tonic prevails.
+const ARTICLE_SHARPNESS: f32 = 50.0;
+
+/// A melody that shares more passages than this with a label's examples is a version of them, and no other label's.
+const SAME_MELODY: f32 = 0.3;
+
+/// A model, with the tables that score against it. Each is built when it is first needed.
+pub(crate) struct Scorer {
+    pub(crate) model: Model,
+    /// Each label's log prior, up to a constant.
+    pub(crate) prior: Vec<f32>,
+    weights: Vec<(Signal, f32)>,
+    heuristic: OnceLock<Heuristic>,
+    grammar: OnceLock<Grammar>,
+    fingerprints: OnceLock<Fingerprints>,
+    passages: OnceLock<Passages>,
+}
+
+impl Scorer {
+    pub(crate) fn new(model: Model) -> Self {
+        let (labels, tuning) = (&model.recipe.labels, &model.recipe.tuning);
+        let prior = |label: &Label| match label.currency {
+            Currency::Common => 0.0,
+            Currency::Known => libm::logf(tuning.known),
+            Currency::Rare => libm::logf(tuning.rare),
+        };
+        let (prior, mut weights) = (labels.iter().map(prior).collect(), tuning.blend.clone());
+        if model.profiles().is_some() {
+            // Such a blend is fitted with many examples of every label. Its signals count for less where the labels that
+            // have examples have few, and the profiles, which give a probability themselves, make up for all that are short.
+            let counts = (0..labels.len()).map(|label| model.range(label).len()).filter(|&count| count > 0);
+            let enough: Vec<f32> = counts.map(|count| (count as f32 / ENOUGH_EXAMPLES as f32).min(1.0)).collect();
+            let total: f32 = enough.iter().sum();
+            weights.values_mut().for_each(|weight| *weight *= total / enough.len().max(1) as f32);
+            *weights.entry(Signal::Theory).or_default() += 1.0 - total / labels.len() as f32;
+        }
+        let weights = weights.into_iter().filter(|&(_, weight)| weight > 0.0).collect();
+        let (heuristic, grammar, fingerprints, passages) = Default::default();
+        Self { model, prior, weights, heuristic, grammar, fingerprints, passages }
+    }
+
+    pub(crate) fn grammar(&self) -> &Grammar {
+        self.grammar.get_or_init(|| Grammar::new(&self.model))
+    }
+
+    /// Each label's log probability, up to a constant that other readings of the same notes share.
+    /// `trust` scales the evidence against the prior.
+    pub(crate) fn scores(&self, ranker: Ranker, notes: &[Note], trust: f32) -> Vec<f32> {
+        if ranker != Ranker::Blend {
+            return self.article(ranker, notes);
+        }
+        let events = Events::new(notes);
+        let mut scores = self.prior.clone();
+        for &(signal, weight) in &self.weights {
+            add(&mut scores, &self.signal(signal, notes, &events), trust * weight);
+        }
+        scores
+    }
+
+    pub(crate) fn signal(&self, signal: Signal, notes: &[Note], events: &Events) -> Vec<f32> {
+        match signal {
+            Signal::Theory => self.theory(notes),
+            Signal::Notes => self.grammar().notes(events),
+            Signal::Moves => self.grammar().moves(events),
+            Signal::Holds => self.grammar().holds(events),
+            Signal::Cadences => self.grammar().cadences(events),
+            Signal::Register => self.grammar().register(events),
+            Signal::Nearest => or_best(self.nearest(notes), f32::INFINITY),
+            Signal::Passages => {
+                let all = self.passages.get_or_init(|| Passages::new(&self.model.examples)).similarities(notes);
+                or_best(self.each(|label| nearest::<2>(&all[self.model.range(label)])), SAME_MELODY)
+            }
+            Signal::Learned => {
+                let margins = self.model.learned.as_ref().map(|learned| learned.margins(notes));
+                let margin = |label| margins.as_ref().filter(|_| !self.model.range(label).is_empty()).map(|m| m[label]);
+                or_best(self.each(margin), f32::INFINITY)
+            }
+        }
+    }
+
+    pub(crate) fn labels(&self) -> &[Label] {
+        &self.model.recipe.labels
+    }
+
+    pub(crate) fn tuning(&self) -> &Tuning {
+        &self.model.recipe.tuning
+    }
+
+    fn each<T>(&self, of_label: impl Fn(usize) -> T) -> Vec<T> {
+        (0..self.prior.len()).map(of_label).collect()
+    }
+
+    /// The fingerprint similarity of each label's nearest example.
+    pub(crate) fn nearest(&self, notes: &[Note]) -> Vec<Option<f32>> {
+        let all = self.fingerprints.get_or_init(|| Fingerprints::new(&self.model.examples)).similarities(notes);
+        self.each(|label| nearest::<1>(&all[self.model.range(label)]))
+    }
+
+    /// The article's six signals or, by the profiles, each label's log probability if the melody is at its usual pitch.
+    fn theory(&self, notes: &[Note]) -> Vec<f32> {
+        let scores = self.profile_scores(notes, 0..=0);
+        if scores.is_empty() {
+            return self.heuristic.get_or_init(|| Heuristic::new(self.labels())).score(
+                self.labels(),
+                self.tuning(),
+                notes,
+            );
+        }
+        let total = softmax(&mut scores.clone());
+        scores.into_iter().map(|score| score - total).collect()
+    }
+
+    /// How well each label's profile fits, at each of these transpositions. It is empty where there are no profiles.
+    pub(crate) fn profile_scores(&self, notes: &[Note], shifts: RangeInclusive<i8>) -> Vec<f32> {
+        let Some(profiles) = self.model.profiles() else { return Vec::new() };
+        let weigh =
+            |fit: &[f32]| fit.iter().zip(self.tuning().aspects()).map(|(fit, weight)| fit * weight).sum::<f32>();
+        let fits = profiles::fits(&profiles, notes, shifts).into_iter().zip(profiles.iter().cycle());
+        fits.map(|(fit, profile)| profile.log_share() + weigh(&fit)).collect()
+    }
+
+    fn article(&self, ranker: Ranker, notes: &[Note]) -> Vec<f32> {
+        let (mut scores, are_logs) = (self.theory(notes), self.model.profiles().is_some());
+        if are_logs {
+            softmax(&mut scores);
+        }
+        if ranker == Ranker::Article {
+            // The last vote is for "none of these", so that a small model abstains instead of dragging every piece its way.
+            let rerank = self.tuning();
+            let similarities = self.nearest(notes).into_iter().chain([Some(rerank.null)]);
+            let mut votes: Vec<f32> = similarities.map(|s| s.map_or(f32::NEG_INFINITY, |s| s / rerank.tau)).collect();
+            softmax(&mut votes);
+            scores.iter_mut().zip(votes).for_each(|(score, vote)| *score += rerank.alpha * (vote - *score));
+        }
+        scores.into_iter().map(|score| if are_logs { libm::logf(score) } else { score * ARTICLE_SHARPNESS }).collect()
+    }
+}
+
+/// A label without examples gets the best score of those with, up to `most`, so that it loses nothing by it.
+fn or_best(scores: Vec<Option<f32>>, most: f32) -> Vec<f32> {
+    let best = scores.iter().flatten().copied().reduce(f32::max).unwrap_or(0.0);
+    scores.into_iter().map(|score| score.unwrap_or(best.min(most))).collect()
+}

@@ -1,0 +1,85 @@
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::grammar::Events;
+use super::*;
+use crate::melody::Boundary;
+
+fn line(pitches: &[i8]) -> Vec<Note> {
+    pitches.iter().map(|&pitch| Note::new(pitch, Boundary::Beat)).collect()
+}
+
+fn tuning(knobs: &[(&str, f32)]) -> TuningFile {
+    TuningFile(Arc::new(knobs.iter().map(|&(name, value)| (name.to_owned(), value)).collect()))
+}
+
+/// Two labels on one scale: the first climbs by step, and the second skips its second note on the way up.
+fn siblings(examples: &[(usize, &[i8])]) -> Scorer {
+    let label = |name: &str, aroh: &[i8]| Label {
+        name: name.into(),
+        forbidden: Swaras::of(&line(&[0, 2, 4, 7, 9])).others(),
+        aroh: line(aroh),
+        avroh: line(&[12, 9, 7, 4, 2, 0]),
+        ..Label::default()
+    };
+    let labels = [label("steps", &[0, 2, 4, 7, 9, 12]), label("skips", &[0, 4, 7, 9, 12])];
+    let recipe = Recipe::new(Tradition::default(), labels, &tuning(&[("blend.notes", 1.0), ("blend.moves", 1.0)]));
+    let example = |&(label, notes): &(usize, &[i8])| Example { label, composed: false, notes: line(notes).into() };
+    Scorer::new(Model::build(recipe, examples.iter().map(example).collect()))
+}
+
+fn lead(scorer: &Scorer, signal: Signal, pitches: &[i8]) -> f32 {
+    let scores = scorer.signal(signal, &line(pitches), &Events::new(&line(pitches)));
+    scores[0] - scores[1]
+}
+
+#[test]
+fn moves_tell_labels_with_one_scale_apart() {
+    let scorer = siblings(&[]);
+    assert!(lead(&scorer, Signal::Moves, &[0, 2, 4, 7]) > 0.0 && lead(&scorer, Signal::Moves, &[0, 4, 7, 9]) < 0.0);
+}
+
+#[test]
+fn one_example_draws_its_own_moves_to_its_label() {
+    let turn = [7, 2, 9, 4, 7, 2, 9, 4];
+    let leads =
+        [siblings(&[(1, &turn)]), siblings(&[]), siblings(&[(0, &turn)])].map(|it| lead(&it, Signal::Moves, &turn));
+    assert!(leads[0] < leads[1] && leads[1] < leads[2], "{leads:?}");
+}
+
+#[test]
+fn a_label_without_examples_loses_nothing_by_it() {
+    assert_eq!(lead(&siblings(&[(0, &[0, 2, 4, 7, 4, 2, 0])]), Signal::Nearest, &[0, 2, 4, 7, 4, 2, 0]), 0.0);
+}
+
+#[test]
+fn a_foreign_note_costs_more_than_a_rare_one() {
+    let scorer = siblings(&[]);
+    let score = |last: i8| scorer.scores(Ranker::Blend, &line(&[0, 2, 4, 2, 0, last]), 1.0)[0];
+    assert!(score(9) - score(8) > 3.0);
+}
+
+#[test]
+fn a_knob_for_one_tradition_overrules_the_shared_one() {
+    let [own, other, ..] = Tradition::ALL;
+    let file = tuning(&[("doubt", 0.2), (&format!("{own}.doubt"), 0.3), ("of.a.later.release", 1.0)]);
+    assert_eq!((file.of(own).doubt, file.of(other).doubt, file.of(own).tie), (0.3, 0.2, 0.6));
+    assert_eq!(file.check(), Ok(vec!["of.a.later.release"]));
+    assert_eq!(tuning(&[("abstain.tie", f32::NAN)]).check(), Err("abstain.tie must be from 0 to 1".into()));
+    assert_eq!(serde_json::from_value::<TuningFile>(serde_json::to_value(&file).unwrap()).unwrap(), file);
+}
+
+#[test]
+fn the_builder_keeps_each_labels_first_examples() {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(3);
+    let mut recipe = siblings(&[]).model.recipe;
+    for cap in 1..8 {
+        let example = |at: i8| Example { label: random.random_range(0..2), composed: false, notes: line(&[at]).into() };
+        let examples: Vec<Example> = (0..10).map(example).collect();
+        recipe.tuning.cap = cap as f32;
+        let model = Model::build(recipe.clone(), examples.clone());
+        for label in 0..2 {
+            assert!(examples.iter().filter(|it| it.label == label).take(cap).eq(&model.examples[model.range(label)]));
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! What each tradition supplies, through one trait. Nothing outside this folder asks which tradition it has.
+
+mod chant;
+mod hindustani;
+mod raga;
+
+use std::borrow::Cow;
+
+use crate::melody::{Dialect, Melody, Note, Piece, Reading, Tradition};
+use crate::model::{Label, Scorer, Swaras};
+
+/// The registry.
+impl Tradition {
+    pub(crate) fn theory(self) -> &'static dyn Theory {
+        match self {
+            Self::Raga => &hindustani::THEORY,
+            Self::Chant => &chant::Modes,
+        }
+    }
+}
+
+/// A tradition's part. No method has a default, so that a new tradition inherits nothing in silence.
+pub(crate) trait Theory: Sync {
+    fn facts(&self) -> &Facts;
+
+    /// A note's name, with its octave.
+    fn note_name(&self, note: Note) -> String;
+
+    /// Its labels, where no table supplies them. Such a tradition can be answered with no artifact at all.
+    fn built_in(&self) -> Option<Vec<Label>>;
+
+    /// Reads an entry of its table.
+    fn entry(&self, written: serde_json::Value) -> Result<Label, String>;
+
+    /// Each way in which a label contradicts itself.
+    fn faults(&self, label: &Label) -> Vec<String>;
+
+    /// The melodies that the piece itself may mean. A twin of any of them is its twin.
+    fn readings<'a>(&self, piece: &'a Piece) -> Vec<Hypothesis<'a>>;
+
+    /// All the ways to take a piece that are worth scoring.
+    fn hypotheses<'a>(&self, piece: &'a Piece, scorer: &Scorer) -> Vec<Hypothesis<'a>>;
+
+    /// The notes of a melody that is only a scale, and so shows no way of moving.
+    fn bare_scale(&self, notes: &[Note]) -> Option<Swaras>;
+
+    /// What a musician would say separates the first of two labels from the second in these notes.
+    fn contrast(&self, scorer: &Scorer, notes: &[Note], labels: [usize; 2]) -> Vec<String>;
+}
+
+/// What is simply so of a tradition.
+pub(crate) struct Facts {
+    /// What a label is called.
+    pub(crate) noun: &'static str,
+    /// What goes before a label's name in a sentence.
+    pub(crate) prefix: &'static str,
+    /// One of its pieces, in a sentence.
+    pub(crate) a_piece: &'static str,
+    /// Its pieces, in a sentence.
+    pub(crate) repertoire: &'static str,
+    /// The pitch classes' names.
+    pub(crate) classes: [&'static str; 12],
+    pub(crate) folds: Folds,
+    /// The artifact that is built into the library. It is empty without the feature `shipped`.
+    pub(crate) shipped: &'static [u8],
+}
+
+/// What a fitted weight must not have seen of the pieces that score it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Folds {
+    /// Their label. With hundreds of labels, most that users bring were never tuned on.
+    ByLabel,
+    /// Their twins.
+    ByTwins,
+}
+
+/// One way in which a piece's notes may be meant.
+#[derive(Clone)]
+pub(crate) struct Hypothesis<'a> {
+    pub(crate) dialect: Dialect,
+    /// The written note that is taken as Sa, where the piece does not say.
+    pub(crate) tonic: Option<&'static str>,
+    /// What the reasons must say of it.
+    pub(crate) remark: Option<String>,
+    pub(crate) log_prior: f32,
+    pub(crate) notes: Cow<'a, [Note]>,
+}
+
+impl<'a> Hypothesis<'a> {
+    fn as_written(reading: &'a Reading) -> Self {
+        let notes = Cow::Borrowed(reading.melody.notes.as_slice());
+        Self { dialect: reading.dialect, tonic: None, remark: None, log_prior: 0.0, notes }
+    }
+}
+
+/// A pitch `shift` semitones lower, or whole octaves from there if that is out of range.
+fn lowered(pitch: i8, shift: i32) -> i8 {
+    let pitch = i32::from(pitch) - shift;
+    (pitch.div_euclid(12).clamp(-5, 4) * 12 + pitch.rem_euclid(12)) as i8
+}
+
+/// Embeds an artifact from `src/`.
+macro_rules! shipped {
+    ($file:literal) => {{
+        #[cfg(feature = "shipped")]
+        let bytes = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/", $file));
+        #[cfg(not(feature = "shipped"))]
+        let bytes = b"";
+        bytes
+    }};
+}
+use shipped;
+
+/// The bytes of the shipped artifact of Hindustani ragas.
+#[cfg(feature = "shipped")]
+pub static SHIPPED: &[u8] = hindustani::THEORY.facts.shipped;
+
+impl Note {
+    /// Its name: `N,` or `S'` in a raga, `Bb4` in a chant.
+    pub fn name(self, tradition: Tradition) -> String {
+        tradition.theory().note_name(self)
+    }
+}
+
+impl Melody {
+    /// The names of the main notes, space-separated.
+    pub fn names(&self) -> String {
+        self.notes.iter().map(|note| note.name(self.tradition)).collect::<Vec<_>>().join(" ")
+    }
+}
+
+impl Tradition {
+    /// A label as a sentence has it: `Yaman` or `mode 7`.
+    pub fn title(self, label: &str) -> String {
+        format!("{}{label}", self.theory().facts().prefix)
+    }
+}
