@@ -32,7 +32,7 @@ pub use artifact::{Credit, LoadError};
 pub use identify::{
     Abstention, Answer, Candidate, Evidence, Identification, Identifier, Manifest, OtherReading, PhraseMatch, RagaFacts,
 };
-pub use melody::{Boundary, Caveat, Melody, Note, Piece, Representation, Tradition, Visibility};
+pub use melody::{Boundary, Caveat, Mark, Melody, Note, Piece, Representation, Tradition, Visibility};
 pub use notation::{ReadError, escape};
 #[cfg(feature = "shipped")]
 pub use tradition::SHIPPED;

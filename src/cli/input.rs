@@ -40,6 +40,7 @@ impl HintArgs {
             tonic: self.tonic,
             flat_scope: self.flat_scope,
             strict: self.strict,
+            ..Hints::default()
         }
     }
 }

@@ -2,9 +2,11 @@
 
 use std::str::FromStr;
 
-use super::{Entry, Skip, stream, visibility};
+use super::entry::{Entry, Row, Skip};
+use super::privacy::{Privacy, narrow};
+use super::stream;
 use crate::notation::{self, Cause, Dialect, Hints, ReadError, Reading, Tonic};
-use crate::{Piece, Tradition, Visibility};
+use crate::{Mark, Piece, Tradition, Visibility};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Field {
@@ -17,7 +19,6 @@ pub(super) enum Field {
     Tradition,
     Dialect,
     Tonic,
-    Visibility,
     Licence,
     Source,
     Notation,
@@ -25,7 +26,7 @@ pub(super) enum Field {
 }
 
 /// Each field's own name comes before its other spellings. `notes` is none: CantusCorpus keeps remarks there.
-const NAMES: [(&str, Field); 17] = [
+const NAMES: [(&str, Field); 16] = [
     ("id", Field::Id),
     ("title", Field::Title),
     ("incipit", Field::Incipit),
@@ -34,7 +35,6 @@ const NAMES: [(&str, Field); 17] = [
     ("tradition", Field::Tradition),
     ("dialect", Field::Dialect),
     ("tonic", Field::Tonic),
-    ("visibility", Field::Visibility),
     ("licence", Field::Licence),
     ("source", Field::Source),
     ("notation", Field::Notation),
@@ -44,11 +44,6 @@ const NAMES: [(&str, Field); 17] = [
     ("राग", Field::Raga),
     ("license", Field::Licence),
 ];
-
-/// Text with its full-width forms as ASCII. NFKC would do more, but a page would have to download its tables.
-fn narrow(text: &str) -> String {
-    text.chars().map(|c| if matches!(c, '！'..='～') { char::from((c as u32 - 0xfee0) as u8) } else { c }).collect()
-}
 
 /// A key in small letters, without its spaces and punctuation.
 pub(super) fn plain(key: &str) -> String {
@@ -60,8 +55,7 @@ pub(super) fn plain(key: &str) -> String {
 impl Field {
     pub fn named(key: &str) -> Option<Self> {
         let key = plain(key);
-        let known = NAMES.iter().find(|(name, _)| *name == key).map(|&(_, field)| field);
-        known.or_else(|| visibility::resembles_key(&key).then_some(Self::Visibility))
+        NAMES.iter().find(|(name, _)| *name == key).map(|&(_, field)| field)
     }
 
     fn name(self) -> &'static str {
@@ -84,14 +78,19 @@ pub(super) fn unquoted(value: &str) -> &str {
 #[derive(Default)]
 pub(super) struct Fields<'a> {
     values: [Option<&'a str>; Field::Volpiano as usize + 1],
-    /// Once set it stays set, whatever else the piece says.
-    pub private: bool,
+    /// The reader shows this everything that the source says, known field or not.
+    pub privacy: Privacy,
     /// The dialect that the format itself implies.
     pub dialect: Option<Dialect>,
     cantus: bool,
 }
 
 impl<'a> Fields<'a> {
+    /// No fields yet, for a piece of which this much has been said.
+    pub fn under(privacy: Privacy) -> Self {
+        Self { privacy, ..Self::default() }
+    }
+
     /// Takes a field's value. An empty one says nothing.
     pub fn set(&mut self, field: Field, value: &'a str) -> Result<(), ReadError> {
         let bare = unquoted(value);
@@ -102,7 +101,6 @@ impl<'a> Fields<'a> {
             return Err(ReadError::new(stream::NOT_TEXT).with_text(bare));
         }
         match field {
-            Field::Visibility => self.private |= visibility::parse(bare)? == Visibility::Private,
             Field::Tradition => _ = parse::<Tradition>(bare)?,
             Field::Dialect => _ = parse::<Dialect>(bare)?,
             Field::Tonic => _ = parse::<Tonic>(bare)?,
@@ -110,7 +108,7 @@ impl<'a> Fields<'a> {
         }
         // A melody keeps its spaces, so that columns stay true.
         let first = *self.values[field as usize].get_or_insert(if field.is_melody() { value } else { bare });
-        let may_repeat = matches!(field, Field::Title | Field::Incipit | Field::Source | Field::Visibility);
+        let may_repeat = matches!(field, Field::Title | Field::Incipit | Field::Source);
         if may_repeat || unquoted(first) == bare {
             return Ok(());
         }
@@ -119,9 +117,6 @@ impl<'a> Fields<'a> {
 
     /// Takes the value of a `key: value` line, which in gabc ends with a semicolon.
     pub fn set_header(&mut self, field: Field, value: &'a str) -> Result<(), ReadError> {
-        if field == Field::Visibility {
-            return visibility::header_is_private(value).map(|private| self.private |= private);
-        }
         self.set(field, value.trim_end().trim_end_matches(';'))
     }
 
@@ -171,8 +166,10 @@ impl<'a> Fields<'a> {
         given: &Hints,
         read: impl FnOnce(&Hints) -> Result<Reading, ReadError>,
     ) -> Result<Piece, ReadError> {
-        let hints = self.hints(given)?;
-        let reading = read(&hints)?;
+        let mark = self.privacy.verdict()?;
+        let mark = if given.private { Some(Mark::Source) } else { mark };
+        let hints = self.hints(given).map_err(|error| self.privacy.guard(error))?;
+        let reading = read(&hints).map_err(|error| self.privacy.guard(error))?;
         let owned = |field| self.get(field).map(str::to_owned);
         let tradition = reading.melody.tradition;
         let (label, caveat) = match tradition {
@@ -187,17 +184,24 @@ impl<'a> Fields<'a> {
             label,
             caveat,
             tonic_known: tradition == Tradition::Chant || hints.tonic != Some(Tonic::Unknown),
-            visibility: if self.private { Visibility::Private } else { Visibility::Public },
+            visibility: if mark.is_some() { Visibility::Private } else { Visibility::Public },
+            mark,
             licence: owned(Field::Licence),
             source: owned(Field::Source),
             reading,
         })
     }
 
+    /// How to name the row that these fields are in.
+    pub fn place(&self, number: usize, line: usize, given: &Hints) -> Row<'a> {
+        let (id, title) = (self.get(Field::Id), self.get(Field::Title).or(self.get(Field::Incipit)));
+        Row { number, line, id, title, private: given.private || self.privacy.is_private(), is_stray_mark: false }
+    }
+
     /// The entry for the row on `line`. `place` turns a byte of the melody's field into the file's line and column.
     pub fn row(
         mut self,
-        name: &str,
+        id: impl std::fmt::Display,
         line: usize,
         given: &Hints,
         place: impl FnOnce(Field, usize) -> Option<(usize, usize)>,
@@ -213,12 +217,7 @@ impl<'a> Fields<'a> {
                 return Entry::Bad(ReadError::new("this row has both notation and volpiano: keep one").on_line(line));
             }
         };
-        // A whole text file may have been pasted into the cell, headers and all.
-        match visibility::says_private(melody) {
-            Ok(private) => self.private |= private,
-            Err(error) => return Entry::Bad(ReadError { column: None, ..error }.on_line(line)),
-        }
-        match self.piece(format_args!("{name}:{line}"), given, |hints| notation::read(melody, hints)) {
+        match self.piece(id, given, |hints| notation::read(melody, hints)) {
             Ok(piece) => Entry::Piece(piece),
             Err(error) if field == Field::Volpiano && error.cause == Cause::NoNotes => Entry::Skipped(Skip::NoNotes),
             // Half a million rows by many hands have slips that are not the user's to mend.

@@ -1,14 +1,15 @@
 //! JSON Lines, one piece to a line, and JSON files that hold one object or an array of them.
 
-use std::fmt;
 use std::io::{BufRead, Read};
 use std::ops::ControlFlow;
 
-use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
-use serde_json::Value;
+use serde::de::IgnoredAny;
 
+use super::entry::{Entry, MAX_DOCUMENT_BYTES, MAX_PIECE_BYTES, Sink};
 use super::fields::{Field, Fields, advance};
-use super::{Entry, MAX_DOCUMENT_BYTES, MAX_PIECE_BYTES, Sink, stream};
+use super::privacy::Key;
+use super::stream;
+use super::tree::Node;
 use crate::notation::{Hints, ReadError};
 
 /// `{R}G` is a grace note, so a brace alone does not make JSON.
@@ -44,11 +45,11 @@ pub(super) fn read(
         if json.is_empty() {
             continue;
         }
-        let entry = match serde_json::from_str::<Row>(json) {
-            Ok(row) => row.entry(name, json, (line, 1), hints),
-            Err(error) => Entry::Bad(malformed(json, &error).on_line(line)),
+        let flow = match serde_json::from_str(json) {
+            Ok(node) => send(&node, &format!("{name}:{line}"), json, (line, (line, 1)), hints, each),
+            Err(error) => each(Entry::Bad(malformed(json, &error).on_line(line)), None),
         };
-        if each(entry).is_break() {
+        if flow.is_break() {
             return Ok(ControlFlow::Break(()));
         }
     }
@@ -67,24 +68,21 @@ fn read_document(name: &str, text: &str, hints: &Hints, each: Sink) -> Result<Co
     // The whole is checked first, so that only an array's own punctuation can lie between the objects.
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
     values.try_for_each(|value| value.map(drop)).map_err(|error| malformed(text, &error))?;
-    let (mut at, mut place) = (0, (1, 1));
+    let (mut at, mut place, mut number) = (0, (1, 1), 0);
     loop {
         let rest = text[at..].trim_start_matches(|c: char| c.is_whitespace() || "[],".contains(c));
         place = advance(place, &text[at..text.len() - rest.len()]);
-        let mut rows = serde_json::Deserializer::from_str(rest).into_iter::<Row>();
+        let mut rows = serde_json::Deserializer::from_str(rest).into_iter::<Node>();
         let Some(row) = rows.next() else { return Ok(ControlFlow::Continue(())) };
         let row = row.map_err(|error| ReadError { column: None, ..malformed(rest, &error) }.on_line(place.0))?;
         let json = &rest[..rows.byte_offset()];
         // Objects that share a line need their columns to tell them apart.
-        let mut entry = row.entry(name, json, place, hints);
-        if let Entry::Piece(piece) = &mut entry
-            && place.1 > 1
-            && !text[..text.len() - rest.len()].trim_end_matches([' ', '\t']).ends_with('\n')
-            && piece.id == format!("{name}:{}", place.0)
-        {
-            piece.id = format!("{}:{}", piece.id, place.1);
-        }
-        if each(entry).is_break() {
+        let id = match place.1 > 1 && !text[..text.len() - rest.len()].trim_end_matches([' ', '\t']).ends_with('\n') {
+            true => format!("{name}:{}:{}", place.0, place.1),
+            false => format!("{name}:{}", place.0),
+        };
+        number += 1;
+        if send(&row, &id, json, (number, place), hints, each).is_break() {
             return Ok(ControlFlow::Break(()));
         }
         (at, place) = (text.len() - rest.len() + json.len(), advance(place, json));
@@ -99,72 +97,49 @@ fn malformed(json: &str, error: &serde_json::Error) -> ReadError {
     ReadError::at(json, at..at, format!("bad JSON: {cause}"))
 }
 
-/// An object's known fields, in order. A map would let a repeated key hide an earlier `private`.
-struct Row(Vec<(Field, String, Value)>);
-
-impl<'de> Deserialize<'de> for Row {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Row(Vec::new()))
-    }
-}
-
-impl<'de> Visitor<'de> for Row {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object for each piece")
-    }
-
-    fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> Result<Self, M::Error> {
-        while let Some((key, value)) = map.next_entry::<String, Value>()? {
-            match (Field::named(&key), value) {
-                (Some(field), Value::Number(number)) => self.0.push((field, key, number.to_string().into())),
-                (Some(field), value) => self.0.push((field, key, value)),
-                (None, value) => self.take_visibility(value),
-            }
-        }
-        Ok(self)
-    }
-}
-
-impl Row {
-    /// Unknown fields are ignored, but not a visibility inside one, as in `"meta": {"visibility": "private"}`.
-    fn take_visibility(&mut self, value: Value) {
+/// Sends on the entry for one object. `json` is its own text, which starts at `place`.
+fn send(
+    node: &Node,
+    id: &str,
+    json: &str,
+    (number, place): (usize, (usize, usize)),
+    hints: &Hints,
+    each: Sink,
+) -> ControlFlow<()> {
+    let Node::Object(members) = node else {
+        let error =
+            ReadError { column: Some(place.1), ..ReadError::new("bad JSON: expected an object for each piece") };
+        return each(Entry::Bad(error.on_line(place.0)), None);
+    };
+    let mut fields = Fields::default();
+    let (mut fault, mut has_melody) = (None, false);
+    for (key, value) in members {
         match value {
-            Value::Array(items) => items.into_iter().for_each(|item| self.take_visibility(item)),
-            Value::Object(members) => members.into_iter().for_each(|(key, value)| match Field::named(&key) {
-                Some(Field::Visibility) => self.0.push((Field::Visibility, key, value)),
-                _ => self.take_visibility(value),
-            }),
-            _ => {}
+            Node::Text(text) => fields.privacy.field(key, text),
+            _ => fields.privacy.node(Key::of_field(key), key, value),
         }
+        let Some(field) = Field::named(key) else { continue };
+        has_melody |= field.is_melody();
+        let set = match value {
+            Node::Text(text) => fields.set(field, text),
+            Node::Null => Ok(()),
+            _ => Err(ReadError::new(format!("{key} must be a string"))),
+        };
+        fault = fault.or(set.err());
     }
-
-    /// `json` is the row's own text, which starts at `place`.
-    fn entry(&self, name: &str, json: &str, place: (usize, usize), hints: &Hints) -> Entry {
-        match self.fields() {
-            Ok(fields) => fields.row(name, place.0, hints, |field, at| {
-                let (_, key, _) = self.0.iter().find(|(known, ..)| *known == field)?;
-                Some(advance(place, &json[..locate(json, key, at)?]))
-            }),
-            Err(error) => Entry::Bad(error.on_line(place.0)),
-        }
+    let mut row = fields.place(number, place.0, hints);
+    if !has_melody {
+        row.is_stray_mark = fields.privacy.is_private() && row.id.is_none();
+        fault = Some(ReadError::new("this object has no field named notation or volpiano"));
     }
-
-    fn fields(&self) -> Result<Fields<'_>, ReadError> {
-        if !self.0.iter().any(|(field, ..)| field.is_melody()) {
-            return Err(ReadError::new("this object has no field named notation or volpiano"));
-        }
-        let mut fields = Fields::default();
-        for (field, key, value) in &self.0 {
-            match value {
-                Value::String(text) => fields.set(*field, text)?,
-                Value::Null => {}
-                _ => return Err(ReadError::new(format!("{key} must be a string")).with_text(&value.to_string())),
-            }
-        }
-        Ok(fields)
-    }
+    let entry = match fault {
+        Some(error) => Entry::Bad(error.on_line(place.0)),
+        None => fields.row(id, place.0, hints, |field, at| {
+            let (key, _) = members.iter().find(|(key, _)| Field::named(key) == Some(field))?;
+            Some(advance(place, &json[..locate(json, key, at)?]))
+        }),
+    };
+    each(entry, Some(&row))
 }
 
 /// The byte of `json` that spells byte `at` of the string under `key`.

@@ -7,7 +7,7 @@ use midly::{MetaMessage, MidiMessage, Smf, Timing, TrackEvent, TrackEventKind};
 
 use super::fields::{Field, Fields};
 use super::score::{BEAT, SLACK, Score, Sound};
-use super::{text, visibility};
+use super::text;
 use crate::notation::{Dialect, Hints, ReadError};
 use crate::{Boundary, Note, Piece};
 
@@ -37,14 +37,21 @@ pub(super) fn read(name: &str, bytes: &[u8], hints: &Hints) -> Result<Piece, Rea
         read_track(index, events(track), &metres, &mut score)?;
     }
 
-    let texts: Vec<_> = file.tracks.iter().flatten().filter_map(words).map(String::from_utf8_lossy).collect();
     let mut fields = Fields::default();
+    let mut texts = Vec::new();
+    for (event, words) in file.tracks.iter().flatten().filter_map(|event| Some((event, words(event)?))) {
+        let words = String::from_utf8_lossy(words);
+        match event.kind {
+            TrackEventKind::Meta(MetaMessage::Lyric(_)) => fields.privacy.title(&words),
+            _ => fields.privacy.text(&words),
+        }
+        texts.push(words);
+    }
+    fields.privacy.verdict().map_err(|error| ReadError { line: None, ..error })?;
     for words in &texts {
-        fields.private |=
-            visibility::says_private(words).map_err(|error| ReadError { line: None, column: None, ..error })?;
         for (key, value) in words.lines().filter_map(text::header) {
             if let Some(field) = Field::named(key) {
-                fields.set_header(field, value)?;
+                fields.set_header(field, value).map_err(|error| fields.privacy.guard(error))?;
             }
         }
     }

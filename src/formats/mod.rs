@@ -1,9 +1,11 @@
 //! Reads the files that pieces come in. Nothing here touches the file system.
 
+mod entry;
 mod fields;
 mod json;
 mod midi;
 mod musicxml;
+mod privacy;
 mod sangeet;
 mod score;
 mod stream;
@@ -11,73 +13,18 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod text;
-mod visibility;
+mod tree;
 mod xml;
 
-use std::fmt;
 use std::io::{BufReader, Read};
 use std::ops::ControlFlow;
 
+use entry::Sink;
+pub use entry::{Entry, MAX_DOCUMENT_BYTES, MAX_PIECE_BYTES, Row, Skip};
+pub(crate) use privacy::is_private_name;
+
 use crate::Piece;
 use crate::notation::{Dialect, Hints, ReadError};
-
-/// The most bytes in one piece's text, in one row, or in a MIDI file. A file may have any number of rows.
-pub const MAX_PIECE_BYTES: usize = crate::notation::MAX_TEXT;
-/// The most bytes in an XML file or a JSON array, which are read whole.
-pub const MAX_DOCUMENT_BYTES: usize = 32 << 20;
-
-/// What a file, or one of its rows, turned out to be.
-#[derive(Clone, Debug)]
-pub enum Entry {
-    /// A piece.
-    Piece(Piece),
-    /// Nothing to read, and nothing wrong.
-    Skipped(Skip),
-    /// Something that could not be read.
-    Bad(ReadError),
-}
-
-impl From<Result<Piece, ReadError>> for Entry {
-    fn from(result: Result<Piece, ReadError>) -> Self {
-        result.map_or_else(Self::Bad, Self::Piece)
-    }
-}
-
-/// Why a row or a file was left out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Skip {
-    /// A row whose melody is empty.
-    NoMelody,
-    /// A row whose Volpiano has only clefs, bars or gaps.
-    NoNotes,
-    /// A row of a Cantus export whose Volpiano cannot be read.
-    BadCantusRow,
-    /// A `.tsv` file in a folder that has no column of melodies.
-    OtherTable,
-    /// A title or a remark above a table's header.
-    AboveHeader,
-    /// A hidden file, a README or the like.
-    StrayFile,
-    /// A file in a folder whose extension names no format.
-    UnknownExtension,
-    /// A folder that a link leads to a second time.
-    RepeatedFolder,
-}
-
-impl fmt::Display for Skip {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::NoMelody => "no melody",
-            Self::NoNotes => "Volpiano without notes",
-            Self::BadCantusRow => "Cantus row with faulty Volpiano",
-            Self::OtherTable => ".tsv file with no notation or volpiano column",
-            Self::AboveHeader => "line above the header",
-            Self::StrayFile => "stray file",
-            Self::UnknownExtension => "file with no known extension",
-            Self::RepeatedFolder => "folder already read",
-        })
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Format {
@@ -110,9 +57,6 @@ pub(crate) fn has_known_extension(name: &str) -> bool {
     Format::of(name).is_some()
 }
 
-/// Where the readers send what they find.
-type Sink<'a> = &'a mut dyn FnMut(Entry) -> ControlFlow<()>;
-
 /// Reads one piece from notation with optional `key: value` headers, or from the text of a gabc file.
 ///
 /// Spans and line numbers refer to the whole text. Without an `id` header, the id is `notes`.
@@ -124,7 +68,7 @@ type Sink<'a> = &'a mut dyn FnMut(Entry) -> ControlFlow<()>;
 /// # Ok::<(), pakad::notation::ReadError>(())
 /// ```
 pub fn read_text(text: &str, hints: &Hints) -> Result<Piece, ReadError> {
-    text::read("notes", text, None, hints)
+    text::read("notes", text, None, hints).map_err(|error| if hints.private { privacy::conceal(error) } else { error })
 }
 
 /// Reads every piece in one file, until `each` breaks.
@@ -133,15 +77,22 @@ pub fn read_text(text: &str, hints: &Hints) -> Result<Piece, ReadError> {
 /// the ids of pieces that have none. Rows are streamed, and a bad one does not stop the rest.
 pub fn read(
     name: &str,
-    mut input: impl Read,
+    input: impl Read,
     hints: &Hints,
     mut each: impl FnMut(Entry) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
-    let mut each = |entry| match entry {
-        Entry::Bad(error) => each(Entry::Bad(error.in_file(name))),
-        entry => each(entry),
-    };
-    read_file(name, &mut input, hints, &mut each).unwrap_or_else(|error| each(Entry::Bad(error)))
+    read_rows(name, input, hints, |entry, _| each(entry))
+}
+
+/// Like [`read`], and gives the row that each entry came from, if the file has rows.
+pub fn read_rows(
+    name: &str,
+    mut input: impl Read,
+    hints: &Hints,
+    mut each: impl FnMut(Entry, Option<&Row>) -> ControlFlow<()>,
+) -> ControlFlow<()> {
+    let mut each = |entry, row: Option<&Row>| each(Entry::in_file(entry, name, row, hints.private), row);
+    read_file(name, &mut input, hints, &mut each).unwrap_or_else(|error| each(Entry::Bad(error), None))
 }
 
 /// An error here ends the file.
@@ -153,7 +104,7 @@ fn read_file(name: &str, input: &mut dyn Read, hints: &Hints, each: Sink) -> Res
     }
     let input = magic.as_slice().chain(input);
     if magic == midi::MAGIC {
-        return Ok(each(midi::read(name, &stream::bytes(input, MAX_PIECE_BYTES)?, hints).into()));
+        return Ok(each(midi::read(name, &stream::bytes(input, MAX_PIECE_BYTES)?, hints).into(), None));
     } else if format == Format::Midi {
         return Err(ReadError::new("this is not a standard MIDI file: it does not start with MThd"));
     }
@@ -168,12 +119,25 @@ fn read_file(name: &str, input: &mut dyn Read, hints: &Hints, each: Sink) -> Res
         return json::read(name, start, BufReader::new(input), hints, each);
     }
     if format == Format::Xml || format == Format::Any && xml::is_evident(start) {
-        return Ok(each(xml::read(name, &stream::text(input, MAX_DOCUMENT_BYTES)?, hints).into()));
+        return Ok(each(read_xml(name, &stream::text(input, MAX_DOCUMENT_BYTES)?, hints).into(), None));
     }
     if format == Format::Table || format == Format::Any && table::is_evident(start) {
         return table::read(name, start, input, hints, each);
     }
     let dialect = (format == Format::Gabc).then_some(Dialect::Gabc);
     let piece = text::read(name, &stream::text(input, MAX_PIECE_BYTES)?, dialect, hints)?;
-    Ok(each(Entry::Piece(piece)))
+    Ok(each(Entry::Piece(piece), None))
+}
+
+fn read_xml(name: &str, text: &str, hints: &Hints) -> Result<Piece, ReadError> {
+    let document = xml::parse(text)?;
+    let (root, privacy) = (document.root_element(), xml::privacy(&document)?);
+    let fields = fields::Fields::under(privacy.clone());
+    let piece = match root.tag_name().name().to_ascii_lowercase().as_str() {
+        "swarlipi" => sangeet::read(name, root, fields, hints),
+        "score-partwise" => musicxml::read(name, root, fields, hints),
+        "score-timewise" => Err(xml::error(root, "timewise MusicXML is not read: save the score partwise")),
+        _ => Err(xml::error(root, "this XML is neither SANGEET nor MusicXML").with_text(root.tag_name().name())),
+    };
+    piece.map_err(|error| privacy.guard(error))
 }

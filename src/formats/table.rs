@@ -5,8 +5,10 @@ use std::ops::ControlFlow;
 
 use csv::StringRecord;
 
+use super::entry::{Entry, MAX_PIECE_BYTES, Sink, Skip};
 use super::fields::{Field, Fields, advance, plain, unquoted};
-use super::{Entry, MAX_PIECE_BYTES, Sink, Skip, stream, visibility};
+use super::privacy::{Key, Privacy};
+use super::stream;
 use crate::notation::{Cause, Hints, ReadError};
 
 const NO_HEADER: &str = "no header row has a column named notation or volpiano";
@@ -33,8 +35,10 @@ impl Header {
             (lower.contains("notation") || lower.contains("volpiano")).then_some(())?;
             // The last wins a tie, and a lone column needs a separator that no notation uses.
             let headers = [b'|', b';', b',', b'\t'].into_iter().filter_map(|separator| {
-                let cells: Vec<_> = line.split(char::from(separator)).map(Field::named).collect();
-                let header = Self { above, separator, cells: cells.len(), known: cells.iter().flatten().count() };
+                let names = || line.split(char::from(separator));
+                let cells: Vec<_> = names().map(Field::named).collect();
+                let known = cells.iter().flatten().count() + names().filter(|name| Key::of(name).decides()).count();
+                let header = Self { above, separator, cells: cells.len(), known };
                 cells.iter().flatten().any(|field| field.is_melody()).then_some(header)
             });
             headers.max_by_key(|header| (header.known, header.cells))
@@ -62,13 +66,17 @@ pub(super) fn read(
 ) -> Result<ControlFlow<()>, ReadError> {
     let header = Header::find(start).ok_or_else(|| {
         let first = start.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
-        ReadError::new(NO_HEADER).because(Cause::NoMelodyColumn).with_text(first)
+        let mut privacy = Privacy::default();
+        privacy.text(start);
+        privacy.guard(ReadError::new(NO_HEADER).because(Cause::NoMelodyColumn).with_text(first))
     })?;
     let preamble = &start[..start.split_inclusive('\n').take(header.above).map(str::len).sum()];
-    let private = visibility::says_private(preamble)?;
+    let mut privacy = Privacy::default();
+    privacy.text(preamble);
+    privacy.verdict()?;
     stream::head(&mut input, preamble.len())?;
     let mut remarks = preamble.lines().filter(|line| line.contains(char::is_alphanumeric));
-    if remarks.try_for_each(|_| each(Entry::Skipped(Skip::AboveHeader))).is_break() {
+    if remarks.try_for_each(|_| each(Entry::Skipped(Skip::AboveHeader), None)).is_break() {
         return Ok(ControlFlow::Break(()));
     }
 
@@ -78,9 +86,12 @@ pub(super) fn read(
     let columns = names.iter().enumerate().filter_map(|(index, name)| Some((index, Field::named(name)?))).collect();
     let cantus =
         ["cantusid", "siglum", "volpiano"].iter().all(|column| names.iter().any(|name| plain(name) == *column));
-    let table = Table { name, hints, names, columns, private, cantus };
+    let keys = names.iter().map(Key::of_field).collect();
+    let table = Table { name, hints, names, columns, keys, privacy, cantus };
+    let mut number = header.above + 1;
     while let Some((line, raw)) = rows.next(&mut cells)? {
-        if !table.is_filler(&cells) && each(table.entry(&cells, line, raw)).is_break() {
+        number += 1;
+        if !table.is_filler(&cells) && table.send(&cells, number, line, raw, each).is_break() {
             return Ok(ControlFlow::Break(()));
         }
     }
@@ -92,8 +103,9 @@ struct Table<'a> {
     hints: &'a Hints,
     names: StringRecord,
     columns: Vec<(usize, Field)>,
-    /// Whether a line above the header made every row private.
-    private: bool,
+    keys: Vec<Key>,
+    /// What the lines above the header say of every row.
+    privacy: Privacy,
     /// Whether it has CantusCorpus's columns.
     cantus: bool,
 }
@@ -105,33 +117,47 @@ impl Table<'_> {
             || cells.iter().map(|cell| cell.trim_start_matches('\u{feff}')).eq(&self.names)
     }
 
-    fn entry(&self, cells: &StringRecord, line: usize, raw: &[u8]) -> Entry {
-        let fields = match self.fields(cells) {
-            Ok(fields) => fields,
-            Err(error) => return Entry::Bad(error.on_line(line)),
-        };
-        let entry = fields.row(self.name, line, self.hints, |field, at| {
-            let &(column, _) = self.columns.iter().find(|&&(_, known)| known == field)?;
-            let at = at + cells[column].len() - melody(&cells[column]).map_or(cells[column].len(), |(rest, _)| rest);
-            Some(advance((line, 1), str::from_utf8(raw.get(..locate(raw, cells, column, at)?)?).ok()?))
-        });
-        // The rows above have already gone out as public.
-        if matches!(entry, Entry::Skipped(_)) && visibility::says_private(cells.as_slice()) == Ok(true) {
-            let message = "visibility belongs in a column of its own, or above the header";
-            return Entry::Bad(ReadError::new(message).on_line(line));
+    fn send(&self, cells: &StringRecord, number: usize, line: usize, raw: &[u8], each: Sink) -> ControlFlow<()> {
+        let mut fields = Fields::under(self.privacy.clone());
+        for (index, cell) in cells.iter().enumerate() {
+            let key = self.keys.get(index).copied().unwrap_or(Key::Other);
+            fields.privacy.keyed(key, self.names.get(index).unwrap_or_default(), cell);
         }
-        entry
+        let filled = self.fill(&mut fields, cells);
+        let mut row = fields.place(number, line, self.hints);
+        // The rows above have already gone out as public.
+        if cells.iter().filter(|cell| !cell.trim().is_empty()).count() == 1 && !self.privacy.is_private() {
+            let mut remark = Privacy::default();
+            remark.text(cells.as_slice());
+            let has_melody = self
+                .columns
+                .iter()
+                .any(|&(at, field)| field.is_melody() && cells.get(at).is_some_and(|cell| cell.contains('\n')));
+            if remark.is_private() && !has_melody {
+                (row.private, row.is_stray_mark) = (true, true);
+                let message = "a mark of privacy belongs in a column of its own, or above the header";
+                return each(Entry::Bad(ReadError::new(message).on_line(line)), Some(&row));
+            }
+        }
+        let entry = match filled {
+            Err(error) => Entry::Bad(error.on_line(line)),
+            Ok(()) => fields.row(format_args!("{}:{line}", self.name), line, self.hints, |field, at| {
+                let &(column, _) = self.columns.iter().find(|&&(_, known)| known == field)?;
+                let at =
+                    at + cells[column].len() - melody(&cells[column]).map_or(cells[column].len(), |(rest, _)| rest);
+                Some(advance((line, 1), str::from_utf8(raw.get(..locate(raw, cells, column, at)?)?).ok()?))
+            }),
+        };
+        each(entry, Some(&row))
     }
 
-    fn fields<'c>(&self, cells: &'c StringRecord) -> Result<Fields<'c>, ReadError> {
+    fn fill<'c>(&self, fields: &mut Fields<'c>, cells: &'c StringRecord) -> Result<(), ReadError> {
         // Even an empty cell too many is refused: `S N,` without quotes would lose its octave mark.
         let (found, wanted) = (cells.len(), self.names.len());
         if found != wanted {
             let advice = if found > wanted { ": put quotes around a cell that holds the separator" } else { "" };
             return Err(ReadError::new(format!("the header has {wanted} cells and this row has {found}{advice}")));
         }
-        let mut fields = Fields::default();
-        fields.private = self.private;
         for &(column, field) in &self.columns {
             let cell = &cells[column];
             fields.set(field, melody(cell).filter(|_| field.is_melody()).map_or(cell, |(_, inner)| inner))?;
@@ -139,7 +165,7 @@ impl Table<'_> {
         if self.cantus {
             fields.take_as_cantus();
         }
-        Ok(fields)
+        Ok(())
     }
 }
 

@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::entry::MAX_PIECE_BYTES;
 use super::fields::{Field, Fields, placed, plain};
-use super::{MAX_PIECE_BYTES, stream, visibility};
+use super::privacy::{self, Key};
+use super::stream;
 use crate::Piece;
 use crate::notation::{self, Dialect, Hints, ReadError};
 
@@ -41,7 +43,7 @@ pub(super) fn read(name: &str, text: &str, dialect: Option<Dialect>, hints: &Hin
         return Err(stream::too_large("text", MAX_PIECE_BYTES));
     }
     let mut fields = Fields::default();
-    fields.private = visibility::says_private(text)?;
+    fields.privacy.text(text);
     fields.dialect = dialect;
     // Headers are overwritten with spaces, which leaves every note on its own byte, line and column.
     let mut body = Cow::Borrowed(text);
@@ -60,14 +62,18 @@ pub(super) fn read(name: &str, text: &str, dialect: Option<Dialect>, hints: &Hin
                     blank(line.start..line.end - value.len());
                 }
                 Some(field) => {
-                    fields.set_header(field, value).map_err(|error| placed(text, line.start, error))?;
+                    fields
+                        .set_header(field, value)
+                        .map_err(|error| fields.privacy.guard(placed(text, line.start, error)))?;
                     blank(line.clone());
                 }
-                None if is_number(value) || UNUSED.contains(&&*plain(key)) => blank(line.clone()),
+                None if is_number(value) || Key::of(key).decides() || UNUSED.contains(&&*plain(key)) => {
+                    blank(line.clone())
+                }
                 None => {}
             }
         }
-        if divider.is_some() {
+        if divider.is_some() || privacy::is_mark(&text[line.clone()]) {
             blank(line);
         }
     }

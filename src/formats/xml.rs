@@ -1,11 +1,10 @@
-//! What SANGEET and MusicXML share: the limits, the visibility, and places in errors.
+//! What SANGEET and MusicXML share: the limits, the marks of privacy, and places in errors.
 
 use roxmltree::{Document, Node, ParsingOptions};
 
-use super::fields::{Field, Fields, placed, plain};
-use super::{musicxml, sangeet, visibility};
-use crate::notation::{Hints, ReadError};
-use crate::{Piece, Visibility};
+use super::fields::{Field, Fields, placed};
+use super::privacy::{Key, Privacy};
+use crate::notation::ReadError;
 
 const MAX_DEPTH: usize = 64;
 const MAX_NODES: u32 = 4_000_000;
@@ -19,25 +18,7 @@ pub(super) fn is_evident(start: &str) -> bool {
     ["<?xml", "<!", "<swarlipi", "<score-", "<html"].into_iter().any(starts)
 }
 
-pub(super) fn read(name: &str, text: &str, hints: &Hints) -> Result<Piece, ReadError> {
-    let document = parse(text)?;
-    let mut fields = Fields::default();
-    for node in document.descendants() {
-        if node.ancestors().nth(MAX_DEPTH + 1).is_some() {
-            return Err(error(node, format!("XML may be nested at most {MAX_DEPTH} deep")));
-        }
-        fields.private |= says_private(node).map_err(|cause| place(node, cause))?;
-    }
-    let root = document.root_element();
-    match root.tag_name().name().to_ascii_lowercase().as_str() {
-        "swarlipi" => sangeet::read(name, root, fields, hints),
-        "score-partwise" => musicxml::read(name, root, fields, hints),
-        "score-timewise" => Err(error(root, "timewise MusicXML is not read: save the score partwise")),
-        _ => Err(error(root, "this XML is neither SANGEET nor MusicXML").with_text(root.tag_name().name())),
-    }
-}
-
-fn parse(text: &str) -> Result<Document<'_>, ReadError> {
+pub(super) fn parse(text: &str) -> Result<Document<'_>, ReadError> {
     // MusicXML has a DOCTYPE, which is never fetched. Entities are what could make a small file grow.
     if let Some(at) = text.find("<!ENTITY") {
         return Err(ReadError::at(text, at..at, "XML that declares its own entities is not read"));
@@ -55,26 +36,48 @@ fn parse(text: &str) -> Result<Document<'_>, ReadError> {
     })
 }
 
-/// Visibility may be an element, an attribute, a named field, or words in any text or comment.
-fn says_private(node: Node) -> Result<bool, ReadError> {
-    if !node.is_element() {
-        return visibility::says_private(node.text().or(node.pi().and_then(|pi| pi.value)).unwrap_or_default());
-    }
-    let is_key = |name: &str| Field::named(name) == Some(Field::Visibility);
-    let mut private = false;
-    let mut is_field = is_key(node.tag_name().name());
-    for attribute in node.attributes() {
-        if is_key(attribute.name()) {
-            private |= visibility::parse(attribute.value())? == Visibility::Private;
+/// A mark may be an element, an attribute, a named field, or words in any text or comment.
+pub(super) fn privacy(document: &Document) -> Result<Privacy, ReadError> {
+    let mut privacy = Privacy::default();
+    for node in document.descendants() {
+        if node.ancestors().nth(MAX_DEPTH + 1).is_some() {
+            return Err(error(node, format!("XML may be nested at most {MAX_DEPTH} deep")));
         }
-        is_field |= plain(attribute.value()) == "visibility";
-        private |= visibility::says_private(attribute.value())?;
+        if node.is_element() {
+            show_element(node, &mut privacy);
+        } else if node.is_text() {
+            let name = node.parent().map_or("", |parent| parent.attribute("name").unwrap_or(parent.tag_name().name()));
+            privacy.text_under(name, node.text().unwrap_or_default());
+        } else {
+            privacy.text(node.text().or(node.pi().and_then(|pi| pi.value)).unwrap_or_default());
+        }
+        privacy.verdict().map_err(|cause| place(node, cause))?;
     }
-    if is_field {
-        let value: String = node.children().filter(Node::is_text).filter_map(|text| text.text()).collect();
-        private |= visibility::parse(&value)? == Visibility::Private;
+    Ok(privacy)
+}
+
+fn show_element(node: Node, privacy: &mut Privacy) {
+    let mut name = node.tag_name().name();
+    let mut value = None;
+    for attribute in node.attributes() {
+        match attribute.name() {
+            "name" | "key" | "type" | "property" if Key::of(attribute.value()) != Key::Other => {
+                name = attribute.value()
+            }
+            "value" | "content" => value = Some(attribute.value()),
+            other => privacy.field(other, attribute.value()),
+        }
     }
-    Ok(private)
+    let key = Key::of(name);
+    if key == Key::Other {
+        return privacy.text(value.unwrap_or_default());
+    }
+    // In `<sharing><public>true</public></sharing>`, the inner element answers.
+    if !node.children().any(|child| Key::of(child.tag_name().name()).decides()) {
+        let texts = node.descendants().filter(Node::is_text).filter_map(|text| text.text());
+        let texts: Vec<_> = value.into_iter().chain(texts).map(str::trim).filter(|text| !text.is_empty()).collect();
+        privacy.keyed(key, name, &texts.join(", "));
+    }
 }
 
 /// Whether a node is the element `name`, in any letter case.

@@ -10,7 +10,7 @@ pub(crate) use dialect::named;
 pub use dialect::{Dialect, Tradition};
 pub(crate) use note::STEPS;
 pub use note::{Boundary, Note};
-pub use piece::{Caveat, Piece, Visibility};
+pub use piece::{Caveat, Mark, Piece, Visibility};
 pub use reading::{Lyrics, Notice, NoticeKind, Reading, Role, Section, SectionKind};
 use serde::{Deserialize, Serialize};
 

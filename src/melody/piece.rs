@@ -1,5 +1,7 @@
 //! A melody together with what its source says about it.
 
+use std::fmt;
+
 use super::{Melody, Reading};
 
 /// Whether a piece may be shipped.
@@ -10,6 +12,40 @@ pub enum Visibility {
     Public,
     /// It may be evaluated, and never shipped.
     Private,
+}
+
+/// Why a piece is private. It quotes at most the name of a field.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mark {
+    /// Its source was given as private.
+    Source,
+    /// The way to it follows a link out of its source.
+    Link,
+    /// Its file, or a folder inside its source, has a name such as `private` or `drafts`.
+    Name,
+    /// It has a remark such as `do not share`.
+    Remark,
+    /// The field of this name says so.
+    Field(String),
+    /// The field of this name would say that it is public, and is blank.
+    Blank(String),
+    /// The field of this name has a value that is not understood. This is an error for whatever publishes.
+    Unclear(String),
+}
+
+impl fmt::Display for Mark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Source => f.write_str("its source is private"),
+            Self::Link => f.write_str("a link to it leads out of its source"),
+            Self::Name => f.write_str("the name of its file or folder marks it as private"),
+            Self::Remark => f.write_str("a remark or a tag marks it as private"),
+            Self::Field(name) => write!(f, "the field {name} marks it as private"),
+            Self::Blank(name) => write!(f, "the field {name} is blank"),
+            Self::Unclear(name) => write!(f, "the value of the field {name} is not understood"),
+        }
+    }
 }
 
 /// What a chant's mode field says besides, or instead of, a plain mode.
@@ -42,6 +78,8 @@ pub struct Piece {
     pub tonic_known: bool,
     /// Whether it may be shipped.
     pub visibility: Visibility,
+    /// Why it is private, where a reader found it so.
+    pub mark: Option<Mark>,
     /// The terms that it comes under.
     pub licence: Option<String>,
     /// Whom to credit, or `model-composed`.
@@ -60,6 +98,7 @@ impl Piece {
             caveat: None,
             tonic_known: true,
             visibility: Visibility::Public,
+            mark: None,
             licence: None,
             source: None,
             reading,

@@ -20,6 +20,12 @@ pub struct Hints {
     pub flat_scope: FlatScope,
     /// Whether any mark that cannot be read is an error. Otherwise a few in a long piece become gaps, with notices.
     pub strict: bool,
+    /// Whether every piece is private, whatever it says. Errors then quote nothing of it.
+    pub private: bool,
+    /// The column or field that holds the melody, where it has none of the usual names.
+    pub column: Option<String>,
+    /// Whether a row's piece keeps the row's other columns, and a Cantus row its text.
+    pub keep_columns: bool,
 }
 
 /// How long an accidental lasts in chant. No protocol says, and editors differ.

@@ -104,7 +104,7 @@ impl Request {
             dialect: parse(self.dialect.as_deref())?,
             tonic: parse(self.tonic.as_deref())?,
             flat_scope: parse(self.flat_scope.as_deref())?.unwrap_or_default(),
-            strict: false,
+            ..Hints::default()
         })
     }
 }
