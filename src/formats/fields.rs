@@ -173,7 +173,7 @@ impl<'a> Fields<'a> {
         let owned = |field| self.get(field).map(str::to_owned);
         let tradition = reading.melody.tradition;
         let (label, caveat) = match tradition {
-            Tradition::Raga => (owned(Field::Raga), None),
+            Tradition::Raga | Tradition::Carnatic => (owned(Field::Raga), None),
             Tradition::Chant => {
                 self.get(Field::Mode).map(|mode| notation::mode_field(&narrow(mode))).unwrap_or_default()
             }

@@ -15,12 +15,15 @@ pub enum Tradition {
     Raga,
     /// Gregorian chant, labelled by church mode.
     Chant,
+    /// Carnatic music, labelled by raga.
+    Carnatic,
 }
 
 impl Tradition {
     /// Every tradition.
-    pub const ALL: [Self; 2] = [Self::Raga, Self::Chant];
-    const NAMES: [(&str, Self); 3] = [("raga", Self::Raga), ("chant", Self::Chant), ("hindustani", Self::Raga)];
+    pub const ALL: [Self; 3] = [Self::Raga, Self::Chant, Self::Carnatic];
+    const NAMES: [(&str, Self); 4] =
+        [("raga", Self::Raga), ("chant", Self::Chant), ("carnatic", Self::Carnatic), ("hindustani", Self::Raga)];
 
     pub(crate) fn name(self) -> &'static str {
         Self::NAMES[self as usize].0
@@ -31,6 +34,7 @@ impl Tradition {
         match self {
             Self::Raga => Dialect::Sargam,
             Self::Chant => Dialect::Western,
+            Self::Carnatic => Dialect::Swaras,
         }
     }
 }
@@ -51,6 +55,7 @@ impl FromStr for Tradition {
 
 /// A way of writing notes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Dialect {
     /// Twelve letters: small is komal, `m` is shuddha and `M` is tivra.
     Sargam,
@@ -72,10 +77,14 @@ pub enum Dialect {
     Midi,
     /// A MusicXML file.
     MusicXml,
+    /// Carnatic swaras: letters alone, or numbered in the usual sixteen names.
+    Swaras,
+    /// Carnatic swaras numbered in twelve names, where `G1` and `N1` are the usual `G2` and `N2`.
+    Swaras12,
 }
 
 impl Dialect {
-    const NAMES: [(&str, Self); 10] = [
+    const NAMES: [(&str, Self); 12] = [
         ("sargam", Self::Sargam),
         ("sargam-m", Self::SargamM),
         ("omenad", Self::Omenad),
@@ -86,13 +95,16 @@ impl Dialect {
         ("gabc", Self::Gabc),
         ("midi", Self::Midi),
         ("musicxml", Self::MusicXml),
+        ("swaras", Self::Swaras),
+        ("swaras-12", Self::Swaras12),
     ];
 
-    /// The tradition that it belongs to, or `None` for Western pitches, which serve both.
+    /// The tradition that it belongs to, or `None` for Western pitches, which serve all.
     pub fn tradition(self) -> Option<Tradition> {
         match self {
             Self::Sargam | Self::SargamM | Self::Omenad | Self::Syllables | Self::Indic => Some(Tradition::Raga),
             Self::Volpiano | Self::Gabc => Some(Tradition::Chant),
+            Self::Swaras | Self::Swaras12 => Some(Tradition::Carnatic),
             Self::Western | Self::Midi | Self::MusicXml => None,
         }
     }

@@ -32,7 +32,8 @@ pub enum Boundary {
 pub struct Note {
     /// Semitones above madhya Sa, or above middle C in chant. Within [`Note::RANGE`].
     pub pitch: i8,
-    /// In chant, -1 for a flat and 1 for a sharp. `pitch` includes it; it only keeps the staff position.
+    /// In chant, -1 for a flat and 1 for a sharp. In a Carnatic swara, its number, or 0 where its variant is open.
+    /// `pitch` includes it; it only keeps the staff position or the letter.
     pub accidental: i8,
     /// How long it sounds, holds included, where [`Note::BEAT`] is one beat. Chant notes last one beat.
     pub length: u16,
@@ -53,6 +54,41 @@ impl Note {
     /// A plain note of one beat.
     pub fn new(pitch: i8, boundary: Boundary) -> Self {
         Self { pitch, accidental: 0, length: Self::BEAT, grace: None, liquescent: false, boundary }
+    }
+
+    /// The seven swaras' letters.
+    pub(crate) const LETTERS: [char; 7] = ['S', 'R', 'G', 'M', 'P', 'D', 'N'];
+    /// Each letter's shuddha pitch, which stands for it where its variant is open.
+    const SHUDDHA: [i8; 7] = [0, 2, 4, 5, 7, 9, 11];
+
+    /// A Carnatic swara of one beat, if there is one of that capital letter and number. The number 0 leaves its variant open.
+    pub fn swara(letter: char, number: u8, octave: i8, boundary: Boundary) -> Option<Self> {
+        let degree = Self::LETTERS.iter().position(|&it| it == letter)?;
+        let variants: &[i8] = [&[][..], &[1, 2, 3], &[2, 3, 4], &[5, 6], &[], &[8, 9, 10], &[9, 10, 11]][degree];
+        let class = if number == 0 { Self::SHUDDHA[degree] } else { *variants.get(usize::from(number) - 1)? };
+        let pitch = octave.checked_mul(12)?.checked_add(class).filter(|pitch| Self::RANGE.contains(pitch))?;
+        Some(Self { accidental: number as i8, ..Self::new(pitch, boundary) })
+    }
+
+    /// Which of the seven swaras it is a variant of, from 0. Only a number can make R3 a Ri, or G1 a Ga.
+    pub(crate) fn degree(self) -> usize {
+        match (self.class(), self.accidental) {
+            (2, 1) => 2,
+            (3, 3) => 1,
+            (9, 1) => 6,
+            (10, 3) => 5,
+            (class, _) => [0, 1, 1, 2, 2, 3, 3, 4, 5, 5, 6, 6][class],
+        }
+    }
+
+    pub(crate) fn letter(self) -> char {
+        Self::LETTERS[self.degree()]
+    }
+
+    /// The swara with its variant left open.
+    pub(crate) fn natural(self) -> Self {
+        let pitch = self.pitch - self.class() as i8 + Self::SHUDDHA[self.degree()];
+        Self { pitch: pitch.min(*Self::RANGE.end()), accidental: 0, ..self }
     }
 
     /// The pitch without its octave, 0 to 11.

@@ -79,6 +79,12 @@ pub(crate) struct Label {
 }
 
 impl Label {
+    /// A label with nothing but those of these facts that are given.
+    pub(crate) fn with_facts<const N: usize>(facts: [(&str, String); N]) -> Self {
+        let given = facts.into_iter().filter(|(_, fact)| !fact.is_empty());
+        Self { facts: given.map(|(name, fact)| (name.to_owned(), fact)).collect(), ..Self::default() }
+    }
+
     /// The lines that theory teaches.
     pub(crate) fn lines(&self) -> impl Iterator<Item = &Vec<Note>> {
         [&self.aroh, &self.avroh].into_iter().chain(&self.phrases).chain(&self.chalan)

@@ -62,7 +62,7 @@ pub(crate) fn from_staff(mut notes: Vec<Note>, dialect: Dialect, hints: &Hints) 
         note.pitch = moved(note.pitch)?;
         note.grace = note.grace.map(moved).transpose()?;
         match tradition {
-            Tradition::Raga => note.accidental = 0,
+            Tradition::Raga | Tradition::Carnatic => note.accidental = 0,
             Tradition::Chant => note.length = Note::BEAT,
         }
     }

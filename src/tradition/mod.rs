@@ -1,5 +1,6 @@
 //! What each tradition supplies, through one trait. Nothing outside this folder asks which tradition it has.
 
+mod carnatic;
 mod chant;
 mod hindustani;
 mod raga;
@@ -15,6 +16,7 @@ impl Tradition {
         match self {
             Self::Raga => &hindustani::THEORY,
             Self::Chant => &chant::Modes,
+            Self::Carnatic => &carnatic::THEORY,
         }
     }
 }
@@ -116,7 +118,7 @@ use shipped;
 pub static SHIPPED: &[u8] = hindustani::THEORY.facts.shipped;
 
 impl Note {
-    /// Its name: `N,` or `S'` in a raga, `Bb4` in a chant.
+    /// Its name: `N,` or `S'` in a Hindustani raga, `N3.` in a Carnatic one, `Bb4` in a chant.
     pub fn name(self, tradition: Tradition) -> String {
         tradition.theory().note_name(self)
     }

@@ -14,12 +14,17 @@ struct Written {
     name: String,
     #[serde(default)]
     aliases: Vec<String>,
+    form: Option<String>,
     thaat: String,
     currency: Currency,
     aroh: String,
     avroh: String,
     vadi: String,
     samvadi: String,
+    #[serde(default)]
+    time: String,
+    #[serde(default)]
+    allied: Vec<String>,
     resting: String,
     #[serde(default)]
     weak: String,
@@ -41,10 +46,12 @@ fn swaras(letters: &str) -> Result<Swaras, String> {
 pub(super) fn entry(written: serde_json::Value) -> Result<Label, String> {
     let written = Written::deserialize(written).map_err(|error| error.to_string())?;
     let lines = |lines: &[String]| lines.iter().map(|line| notes(line)).collect::<Result<_, _>>();
+    let form = written.form.unwrap_or_default();
+    let facts =
+        [("form", form), ("thaat", written.thaat), ("time", written.time), ("allied", written.allied.join(", "))];
     Ok(Label {
         name: written.name,
         aliases: written.aliases,
-        facts: [("thaat".to_owned(), written.thaat)].into(),
         currency: written.currency,
         vadi: swaras(&written.vadi)?,
         samvadi: swaras(&written.samvadi)?,
@@ -55,7 +62,7 @@ pub(super) fn entry(written: serde_json::Value) -> Result<Label, String> {
         avroh: notes(&written.avroh)?,
         phrases: lines(&written.phrases)?,
         chalan: lines(&written.chalan)?,
-        profile: None,
+        ..Label::with_facts(facts)
     })
 }
 
