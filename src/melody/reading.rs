@@ -22,7 +22,7 @@ pub struct Reading {
     pub roles: Vec<(usize, Role)>,
     /// What was left out or assumed, and might have mattered.
     pub notices: Vec<Notice>,
-    /// A chant's sections, in order. Empty where the notation shows none.
+    /// A chant's sections, in order, which cover all its notes. Empty where it is all the chant proper.
     pub sections: Vec<Section>,
     /// The text that is sung.
     pub lyrics: Lyrics,
@@ -146,6 +146,13 @@ impl Lyrics {
         }
         self.starts.push((note as u32, self.text.len() as u32));
         self.text.push_str(syllable);
+    }
+
+    /// Keeps only the syllables of the first so many notes.
+    pub(crate) fn cut(&mut self, notes: usize) {
+        while let Some((_, byte)) = self.starts.pop_if(|(first, _)| *first as usize >= notes) {
+            self.text.truncate(self.text[..byte as usize].trim_end().len());
+        }
     }
 
     /// The syllables that are sung to these notes, if there are any.

@@ -1,18 +1,31 @@
-//! What Volpiano and gabc share: notes by staff position, and the accidentals in force.
+//! What Volpiano and gabc share: notes by staff position, the accidentals in force, and what was left out.
 
 use std::ops::Range;
 
+use super::error::lines;
 use super::staff::STEPS;
-use super::{Dialect, FlatScope, MAX_NOTES, ReadError, Reading};
+use super::{Dialect, FlatScope, Hints, MAX_NOTES, NoticeKind, ReadError, Reading};
 use crate::{Boundary, Melody, Note, Tradition};
 
 /// The staff position of middle C, counted in white keys from C0.
 pub(super) const MIDDLE_C: usize = 28;
 
+/// The most marks in a hundred notes that may be unreadable.
+const UNREAD_PERCENT: usize = 3;
+
+/// A notice whose line and column have not been counted yet.
+pub(super) struct Remark {
+    pub kind: NoticeKind,
+    /// The bytes concerned, which are quoted.
+    pub span: Range<usize>,
+    pub message: &'static str,
+}
+
 /// A chant as it is being read.
 pub(super) struct Chant {
     pub notes: Vec<Note>,
     pub spans: Vec<Range<u32>>,
+    pub remarks: Vec<Remark>,
     scope: FlatScope,
     /// The boundary that the next note will have.
     boundary: Boundary,
@@ -28,6 +41,7 @@ impl Chant {
         Self {
             notes: Vec::with_capacity(capacity),
             spans: Vec::with_capacity(capacity),
+            remarks: Vec::new(),
             scope: if scope == FlatScope::Customary { custom } else { scope },
             boundary: Boundary::Phrase,
             signature: [0; 64],
@@ -74,6 +88,13 @@ impl Chant {
         }
     }
 
+    /// Gives the last note a sign of its own, which no other note shares.
+    pub fn ficta(&mut self, sign: i8) {
+        if let Some(note) = self.notes.last_mut().filter(|_| self.scope != FlatScope::Ignore) {
+            (note.pitch, note.accidental) = (note.pitch - note.accidental + sign, sign);
+        }
+    }
+
     /// Adds a sign to the key signature, in every octave.
     pub fn key(&mut self, position: usize, sign: i8) {
         if self.scope != FlatScope::Ignore {
@@ -96,11 +117,48 @@ impl Chant {
         self.spans.truncate(notes);
     }
 
-    pub fn finish(self, dialect: Dialect, passed_over: Vec<usize>) -> Result<Reading, ReadError> {
+    pub fn remark(&mut self, kind: NoticeKind, span: Range<usize>, message: &'static str) {
+        self.remarks.push(Remark { kind, span, message });
+    }
+
+    /// Leaves a gap for a mark that cannot be read. The accidentals stay in force across it.
+    pub fn unread(&mut self, span: Range<usize>, message: &'static str) {
+        self.boundary = Boundary::Gap;
+        // So many are an error whatever else follows.
+        if self.remarks.len() < MAX_NOTES {
+            self.remark(NoticeKind::Unread, span, message);
+        }
+    }
+
+    pub fn finish(mut self, text: &str, dialect: Dialect, hints: &Hints) -> Result<Reading, ReadError> {
+        self.remarks.sort_by_key(|remark| remark.span.start);
+        let unread = || self.remarks.iter().filter(|remark| remark.kind == NoticeKind::Unread);
+        if let Some(first) = unread().next()
+            && (hints.strict || !few_unread(unread().count(), self.notes.len()))
+        {
+            return Err(ReadError::at(text, first.span.clone(), first.message));
+        }
         if self.notes.is_empty() {
             return Err(ReadError::no_notes());
         }
+        // Each place is counted on from the one before, so that the text is gone through once.
+        let (mut counted, mut line, mut column) = (0, 1, 1);
+        let notices = self.remarks.into_iter().map(|Remark { kind, span, message }| {
+            let mut between = &text[counted..span.start];
+            if between.contains('\n') || between.contains('\r') {
+                let (ended, last) = lines(between.as_bytes()).enumerate().last().unwrap_or_default();
+                (between, line, column) = (&between[last], line + ended, 1);
+            }
+            (counted, column) = (span.start, column + between.chars().count());
+            let placed = ReadError { line: Some(line), column: Some(column), ..ReadError::new(message) };
+            placed.with_text(&text[span]).notice(kind)
+        });
         let melody = Melody { tradition: Tradition::Chant, notes: self.notes };
-        Ok(Reading { spans: self.spans, passed_over, ..Reading::new(melody, dialect) })
+        Ok(Reading { spans: self.spans, notices: notices.collect(), ..Reading::new(melody, dialect) })
     }
+}
+
+/// Whether so many unreadable marks may be let by among so many notes.
+pub(super) fn few_unread(marks: usize, notes: usize) -> bool {
+    100 * marks <= UNREAD_PERCENT * (notes + marks)
 }

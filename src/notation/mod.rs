@@ -7,6 +7,7 @@ mod gabc;
 mod hints;
 mod mode;
 mod plain;
+mod psalmody;
 mod sargam;
 mod staff;
 mod volpiano;
@@ -14,7 +15,7 @@ mod volpiano;
 pub(crate) use error::lines;
 pub use error::{Cause, ReadError};
 pub use hints::{FlatScope, Hints, Tonic};
-pub(crate) use mode::mode_field;
+pub(crate) use mode::{mode_ending, mode_field};
 pub(crate) use staff::from_staff;
 
 use crate::Tradition;

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use super::chant::{Chant, MIDDLE_C};
+use super::chant::{Chant, MIDDLE_C, few_unread};
 use super::error::lines;
-use super::{Dialect, FlatScope, Hints, ReadError, Reading};
-use crate::Boundary;
+use super::psalmody::{Setting, differentia, extend};
+use super::{Dialect, FlatScope, Hints, NoticeKind, ReadError, Reading, Section, SectionKind};
+use crate::{Boundary, Note};
 
 /// The bit of a key in [`NOTES`] that marks a liquescent.
 const LIQUESCENT: u8 = 128;
@@ -71,25 +72,25 @@ pub(super) fn read(text: &str, hints: &Hints) -> Result<Reading, ReadError> {
     let chant = Chant::new(hints.flat_scope, FlatScope::Bar, text);
     // An older style opens with `1--` and makes every separator one hyphen shorter.
     let older = text.trim_start().starts_with("1--") && !text.contains("---");
-    let mut reader = Reader { text, chant, older, lowered: 0 };
+    let mut reader = Reader { text, chant, older, lowered: 0, double_bars: Vec::new() };
     let mut passed_over = Vec::new();
-    let mut ended = false;
     if text.contains('\n') || text.contains('\r') {
         let separated = text.contains("--");
         for (index, line) in
             lines(text.as_bytes()).enumerate().filter(|(_, line)| !text[line.clone()].trim().is_empty())
         {
-            if ended || (separated && is_words(&text[line.clone()], reader.chant.notes.is_empty())) {
+            if separated && is_words(&text[line.clone()], reader.chant.notes.is_empty()) {
                 passed_over.push(index + 1);
             } else {
                 reader.chant.divide(Boundary::Neume);
-                ended = reader.line(line)?;
+                reader.line(line)?;
             }
         }
     } else {
         reader.line(0..text.len())?;
     }
-    reader.chant.finish(Dialect::Volpiano, passed_over)
+    let sections = reader.settle_sections();
+    Ok(Reading { passed_over, sections, ..reader.chant.finish(text, Dialect::Volpiano, hints)? })
 }
 
 /// Whether a line is a title or the chant's words. Most letters are notes, so the spelling alone cannot tell.
@@ -105,11 +106,119 @@ struct Reader<'a> {
     older: bool,
     /// The staff positions by which the clef lowers the notes.
     lowered: usize,
+    /// For each double bar, the notes before it and its byte.
+    double_bars: Vec<(usize, usize)>,
+}
+
+/// What the notes after a double bar seem to be.
+#[derive(Clone, Copy, PartialEq)]
+enum Sequel {
+    /// A stanza or a verse.
+    Melody(SectionKind),
+    /// A psalm tone, its ending, or both.
+    Tone,
+    /// Too short to tell: a cue or an Amen. It is kept only beside more of the melody.
+    Short,
+    /// Not Volpiano.
+    Words,
+}
+
+impl Sequel {
+    /// `closed` is whether another double bar ends the notes, as it does a stanza.
+    fn of(notes: &[Note], chant: &[Note], closed: bool) -> Self {
+        const OPENING: usize = 10;
+        let same = notes.iter().zip(chant).take_while(|(one, other)| one.pitch == other.pitch).count();
+        if same >= OPENING.min(chant.len()).max(6) && 2 * notes.len() >= chant.len() {
+            return Self::Melody(SectionKind::Chant);
+        }
+        if differentia(notes).is_some() {
+            return Self::Tone;
+        }
+        let setting = Setting::of(notes);
+        let is_long = notes.len() >= 24 && setting.syllables >= 4;
+        // The incipits of several psalms are divided by single bars.
+        let is_divided = !closed && notes[1..].iter().any(|note| note.boundary == Boundary::Phrase);
+        if setting.recites() || is_divided && setting.may_recite() {
+            Self::Tone
+        } else if is_long || closed && setting.syllables >= 8 && setting.words >= 2 {
+            Self::Melody(if setting.is_florid() { SectionKind::Verse } else { SectionKind::Chant })
+        } else {
+            Self::Short
+        }
+    }
 }
 
 impl Reader<'_> {
-    /// Reads a line, and says whether the chant ended in it. What follows the end is the psalm tone.
-    fn line(&mut self, line: Range<usize>) -> Result<bool, ReadError> {
+    /// Keeps the stanzas and verses that follow a double bar, and cuts the rest. A psalm tone is chosen by the mode,
+    /// so it would give the answer away, and it ends away from the final.
+    fn settle_sections(&mut self) -> Vec<Section> {
+        let (chant, mut sections) = (&mut self.chant, Vec::new());
+        let Some(&(proper, first_bar)) = self.double_bars.first() else {
+            // Some transcribers put only a single bar before the differentia. That is too weak a sign to cut by.
+            if let Some(start) = differentia(&chant.notes).filter(|&start| start > 0) {
+                extend(&mut sections, SectionKind::Chant, 0..start);
+                extend(&mut sections, SectionKind::Ending, start..chant.notes.len());
+            }
+            return sections;
+        };
+        let unread = chant.remarks.split_off(chant.remarks.partition_point(|mark| mark.span.start < first_bar));
+        let mut sequels = Vec::new();
+        for (index, &(start, bar)) in self.double_bars.iter().enumerate() {
+            let next = self.double_bars.get(index + 1);
+            let (end, next_bar) = next.copied().unwrap_or((chant.notes.len(), self.text.len()));
+            let marks_before = |byte| unread.partition_point(|mark| mark.span.start < byte);
+            if start < end {
+                let sequel = match few_unread(marks_before(next_bar) - marks_before(bar), (end - start).max(40)) {
+                    true => Sequel::of(&chant.notes[start..end], &chant.notes[..proper], next.is_some()),
+                    false => Sequel::Words,
+                };
+                sequels.push((sequel, start..end, bar..next_bar));
+            }
+        }
+        let goes_on = sequels.iter().any(|(sequel, ..)| matches!(sequel, Sequel::Melody(_)));
+        let (mut kept, mut unread) = (proper, unread.into_iter().peekable());
+        for (sequel, notes, bytes) in sequels {
+            if sections.is_empty() && proper > 0 {
+                extend(&mut sections, SectionKind::Chant, 0..proper);
+            }
+            let marks: Vec<_> = std::iter::from_fn(|| unread.next_if(|mark| mark.span.start < bytes.end)).collect();
+            let at = chant.spans[notes.start].start as usize;
+            let kind = match sequel {
+                Sequel::Melody(kind) => kind,
+                Sequel::Short if goes_on => SectionKind::Chant,
+                Sequel::Short | Sequel::Words => {
+                    chant.remark(NoticeKind::Cut, at..at, "what follows the double bar was cut");
+                    continue;
+                }
+                Sequel::Tone => {
+                    let ending = differentia(&chant.notes[notes]);
+                    if ending != Some(0) {
+                        extend(&mut sections, SectionKind::PsalmTone, kept..kept);
+                    }
+                    if ending.is_some() {
+                        extend(&mut sections, SectionKind::Ending, kept..kept);
+                    }
+                    chant.remark(NoticeKind::Cut, at..at, "the psalm tone after the double bar was cut");
+                    continue;
+                }
+            };
+            chant.remarks.extend(marks);
+            chant.remark(NoticeKind::Assumed, at..at, "what follows the double bar was read as more of the melody");
+            extend(&mut sections, kind, kept..kept + notes.len());
+            for note in notes {
+                chant.notes.swap(kept, note);
+                chant.spans.swap(kept, note);
+                kept += 1;
+            }
+        }
+        chant.cut(kept);
+        if sections.len() == 1 && sections[0].kind == SectionKind::Chant {
+            sections.clear();
+        }
+        sections
+    }
+
+    fn line(&mut self, line: Range<usize>) -> Result<(), ReadError> {
         let text = self.text;
         let bytes = &text.as_bytes()[..line.end];
         let (mut at, mut hyphens) = (line.start, 0);
@@ -125,9 +234,12 @@ impl Reader<'_> {
             match key {
                 b'-' | b' ' | b'\t' => self.separate(&mut hyphens, 1),
                 b'7' | b'.' | b',' | b'?' | b'[' | b']' | b'{' => {}
-                b'4' | b'5' => return Ok(true),
-                b'3' if rest.starts_with(b"3") => return Ok(true),
-                b'3' => self.chant.bar(Boundary::Phrase),
+                b'3'..=b'5' => {
+                    self.chant.bar(Boundary::Phrase);
+                    if key != b'3' || rest.starts_with(b"3") {
+                        self.double_bars.push((self.chant.notes.len(), start));
+                    }
+                }
                 b'6' => {
                     let inside = rest.iter().take_while(|key| b"-7? ".contains(key)).count();
                     let gap = rest.get(inside) == Some(&b'6');
@@ -148,20 +260,19 @@ impl Reader<'_> {
                     match (key, accidental(key)) {
                         (_, Some((position, sign))) if self.lowered == 0 => self.chant.accidental(position, sign),
                         (_, Some(_)) => {
-                            let message = "Volpiano's accidentals are defined for the treble clef only";
-                            return Err(ReadError::at(text, start..at, message));
+                            self.chant.unread(start..at, "Volpiano's accidentals are defined for the treble clef only");
                         }
                         // A word processor makes these of two and of three hyphens.
                         ('–', _) => self.separate(&mut hyphens, 2),
                         ('—', _) => self.separate(&mut hyphens, 3),
                         ('\u{feff}' | '\u{200b}', _) => {}
                         _ if is_dash(key) || key.is_whitespace() => self.separate(&mut hyphens, 1),
-                        _ => return Err(ReadError::at(text, start..at, "not a Volpiano note or sign")),
+                        _ => self.chant.unread(start..at, "not a Volpiano note or sign"),
                     }
                 }
             }
         }
-        Ok(false)
+        Ok(())
     }
 
     #[inline]
