@@ -32,6 +32,9 @@ fn unpack(stored: v2::Artifact) -> Result<Model, String> {
         none if none.is_empty() => tradition.theory().built_in().ok_or("it has no labels")?,
         labels => labels,
     };
+    if !labels.is_sorted_by_key(|label| &label.name) {
+        return Err("its labels are out of order".into());
+    }
     if let Some(fault) = labels.iter().find_map(|label| tradition.theory().faults(label).pop()) {
         return Err(fault);
     }

@@ -13,8 +13,8 @@ use crate::model::{Example, Label, Learned, Model, Recipe};
 pub(crate) struct PublicExample(Example);
 
 impl PublicExample {
-    pub(crate) fn new(piece: &Piece, label: usize) -> Option<Self> {
-        (piece.visibility == Visibility::Public).then(|| Self(Example::of(piece, label)))
+    pub(crate) fn new(piece: &Piece, recipe: &Recipe, label: usize) -> Option<Self> {
+        (piece.visibility == Visibility::Public).then(|| Self(recipe.example(piece, label)))
     }
 
     pub(crate) fn example(&self) -> &Example {

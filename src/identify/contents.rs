@@ -69,7 +69,9 @@ impl Identifier {
 
     /// Every label, with how many examples of it the artifact holds.
     pub fn labels(&self) -> impl Iterator<Item = (&str, usize)> {
-        (0..self.scorer.labels().len()).map(|label| (self.label(label), self.scorer.model.range(label).len()))
+        let examples =
+            |forms: &std::ops::Range<usize>| forms.clone().map(|form| self.scorer.model.range(form).len()).sum();
+        self.scorer.forms.iter().map(move |forms| (self.label(forms.start), examples(forms)))
     }
 
     /// A label's canonical spelling, from any romanisation or alias.

@@ -1,8 +1,8 @@
 //! When not to answer.
 
+use super::ranking::Taken;
 use super::{Candidate, Identifier};
-use crate::melody::Note;
-use crate::model::{Label, Ranker, Swaras};
+use crate::model::Swaras;
 
 /// Why an identification names no single answer. It serialises as its message.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,46 +40,25 @@ impl serde::Serialize for Abstention<'_> {
 }
 
 impl Identifier {
-    pub(super) fn abstention<'a>(&self, notes: &[Note], ranked: &[Candidate<'a>]) -> Option<Abstention<'a>> {
-        let (limits, ragas) = (self.scorer.tuning(), self.scorer.labels());
+    pub(super) fn abstention<'a>(&self, taken: &Taken, ranked: &[Candidate<'a>], none: f32) -> Option<Abstention<'a>> {
+        let (Taken { scorer, hypothesis }, first) = (taken, &ranked[0]);
+        let (limits, notes) = (scorer.tuning(), &*hypothesis.notes);
         let those =
             |keep: &dyn Fn(&Candidate) -> bool| ranked.iter().filter(|c| keep(c)).map(|c| c.label).collect::<Vec<_>>();
-        if let Some(scale) = self.theory().bare_scale(notes) {
-            let sharing = those(&|candidate| distance(&ragas[candidate.index], scale) < 1.0);
-            return Some(if sharing.is_empty() { Abstention::FitsNothing } else { Abstention::BareScale(sharing) });
+        let ties = |candidate: &Candidate| candidate.probability >= limits.tie * first.probability;
+        if let Some(sharing) = self.theory().bare_scale(scorer, hypothesis) {
+            let listed = those(&|candidate| sharing[candidate.entry] || ties(candidate));
+            return Some(if sharing.contains(&true) { Abstention::BareScale(listed) } else { Abstention::FitsNothing });
         }
         if (notes.len() as f32) < limits.fewest_notes || Swaras::of(notes).len() < 3 {
             return Some(Abstention::TooFewNotes);
         }
-        let (grammar, first) = (self.scorer.grammar(), &ranked[0]);
-        let foreign = notes.iter().filter(|note| grammar.foreign(first.index).has(note.class())).count();
-        if foreign as f32 > limits.most_foreign * notes.len() as f32
-            || grammar.surprise(first.index, notes) > limits.most_surprise
-        {
+        let grammar = hypothesis.view(scorer).grammar();
+        let foreign = notes.iter().filter(|note| grammar.foreign(first.entry).has(note.class())).count();
+        let misfits = foreign as f32 > limits.most_foreign * notes.len() as f32;
+        if none > first.probability || misfits || grammar.surprise(first.entry, notes) > limits.most_surprise {
             return Some(Abstention::FitsNothing);
         }
-        let tied = those(&|candidate| candidate.probability >= limits.tie * first.probability);
-        (tied.len() > 1).then_some(Abstention::Tie(tied))
+        Some(those(&ties)).filter(|tied| tied.len() > 1).map(Abstention::Tie)
     }
-
-    /// A scale shows no way of moving, so the ragas that have its notes keep their priors and the others fall away.
-    pub(super) fn bare_scale_scores(&self, ranker: Ranker, notes: &[Note]) -> Option<Vec<f32>> {
-        const COST_OF_A_NOTE: f32 = 5.0;
-        let ragas = self.scorer.labels();
-        let scale = self.theory().bare_scale(notes).filter(|_| ranker == Ranker::Blend)?;
-        Some(
-            ragas
-                .iter()
-                .zip(&self.scorer.prior)
-                .map(|(raga, prior)| prior - COST_OF_A_NOTE * distance(raga, scale))
-                .collect(),
-        )
-    }
-}
-
-/// How many notes a raga must gain or lose to have this scale. A weak note outside aroh and avroh nearly belongs.
-fn distance(raga: &Label, scale: Swaras) -> f32 {
-    let missing = raga.scale().without(scale);
-    let wrong = missing.without(raga.weak).with(scale.without(raga.forbidden.others()));
-    wrong.len() as f32 + 0.3 * missing.with(scale.without(raga.scale())).without(wrong).len() as f32
 }

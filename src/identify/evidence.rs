@@ -5,10 +5,12 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::contents::written;
+use super::ranking::Taken;
 use super::{Abstention, Identification, Identifier};
 use crate::melody::{Melody, Note, Piece, Tradition};
-use crate::model::Label;
 use crate::model::grammar::{Events, classes_of, damp};
+use crate::model::{Label, Scorer};
+use crate::tradition::Hypothesis;
 
 /// Why the first candidate comes first. Notes are counted from 0, as in [`Melody::notes`](crate::Melody::notes).
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -67,17 +69,14 @@ impl Evidence {
 impl Identifier {
     /// The reasons for an answer that [`identify`](Self::identify) gave for this piece.
     pub fn explain(&self, piece: &Piece, answer: &Identification) -> Evidence {
-        let Ok(identifier) = self.answering(piece) else { return Evidence::default() };
-        let Some(taken) = identifier.theory().hypotheses(piece, &identifier.scorer).into_iter().nth(answer.hypothesis)
+        let Taken { scorer, hypothesis: taken } = &answer.taken;
+        let (Some(first), notes, tradition) = (answer.candidates.first(), &*taken.notes, piece.melody().tradition)
         else {
             return Evidence::default();
         };
-        let (notes, labels) = (&*taken.notes, identifier.scorer.labels());
-        let Some(first) = answer.candidates.first().filter(|first| first.index < labels.len()) else {
-            return Evidence::default();
-        };
-        let foreign = identifier.scorer.grammar().foreign(first.index);
-        let mut contrast = match answer.candidates.get(1).filter(|second| second.index < labels.len()) {
+        let view = taken.view(scorer);
+        let foreign = view.grammar().foreign(first.entry);
+        let mut contrast = match answer.candidates.get(1) {
             _ if matches!(answer.abstained, Some(Abstention::BareScale(_))) => {
                 vec!["only movement can tell ragas with the same notes apart, and a scale shows none".to_owned()]
             }
@@ -86,12 +85,12 @@ impl Identifier {
                     [first, second].map(|c| format!("{} takes {} as Sa", c.label, c.tonic.unwrap_or_default()));
                 vec![format!("{a}, and {b}")]
             }
-            Some(second) => identifier.contrast(notes, [first.index, second.index]),
+            Some(second) => contrast(scorer, taken, [first.entry, second.entry]),
             None => Vec::new(),
         };
         contrast.splice(..0, taken.remark.clone());
         Evidence {
-            phrases: phrases(&labels[first.index], notes, identifier.tradition()),
+            phrases: phrases(&view.labels()[first.entry], notes, tradition),
             foreign: (0..notes.len()).filter(|&at| foreign.has(notes[at].class())).collect(),
             contrast,
         }
@@ -126,32 +125,32 @@ fn phrases(raga: &Label, notes: &[Note], tradition: Tradition) -> Vec<PhraseMatc
     found
 }
 
-impl Identifier {
-    /// What separates the first of two labels from the second.
-    fn contrast(&self, notes: &[Note], labels: [usize; 2]) -> Vec<String> {
-        let mut sentences = self.theory().contrast(&self.scorer, notes, labels);
-        let [a, b] = labels.map(|label| self.tradition().title(self.label(label)));
-        sentences.extend(self.telling_moves(notes, labels, [&a, &b]));
-        if sentences.is_empty() {
-            sentences.push(format!("no single note or move tells {a} from {b}"));
-        }
-        sentences
+/// What separates the first of two labels from the second.
+fn contrast(scorer: &Scorer, taken: &Hypothesis, labels: [usize; 2]) -> Vec<String> {
+    let tradition = scorer.model.recipe.tradition;
+    let mut sentences = tradition.theory().contrast(scorer, taken, labels);
+    let [a, b] = labels.map(|label| tradition.title(&scorer.labels()[label].name));
+    sentences.extend(telling_moves(taken.view(scorer), &taken.notes, labels, [&a, &b]));
+    if sentences.is_empty() {
+        sentences.push(format!("no single note or move tells {a} from {b}"));
     }
+    sentences
+}
 
-    /// The two moves that most favour the first candidate, leaving out those with a note that the second lacks.
-    fn telling_moves(&self, notes: &[Note], labels: [usize; 2], [a, b]: [&str; 2]) -> Vec<String> {
-        let grammar = self.scorer.grammar();
-        let foreign = grammar.foreign(labels[1]);
-        let lead = |a_move| grammar.log_chance(labels[0], a_move) - grammar.log_chance(labels[1], a_move);
-        let mut moves = Events::new(notes).moves;
-        moves.retain(|&(a_move, _)| lead(a_move) > 0.7 && classes_of(a_move).filter(|&c| !foreign.has(c)).count() == 3);
-        moves.sort_by(|a, b| (lead(b.0) * damp(b.1)).total_cmp(&(lead(a.0) * damp(a.1))));
-        let sentence = |&(a_move, count): &(usize, usize)| {
-            let names: Vec<&str> = classes_of(a_move).map(|class| self.theory().facts().classes[class]).collect();
-            let odds = (libm::expf(lead(a_move)) + 0.5) as u32;
-            let times = if count == 1 { "once".to_owned() } else { format!("{count} times") };
-            format!("{} after {} ({times}) is {odds} times as likely in {a} as in {b}", names[2], names[..2].join(" "))
-        };
-        moves.iter().take(2).map(sentence).collect()
-    }
+/// The two moves that most favour the first candidate, leaving out those with a note that the second lacks.
+fn telling_moves(scorer: &Scorer, notes: &[Note], labels: [usize; 2], [a, b]: [&str; 2]) -> Vec<String> {
+    let grammar = scorer.grammar();
+    let foreign = grammar.foreign(labels[1]);
+    let lead = |a_move| grammar.log_chance(labels[0], a_move) - grammar.log_chance(labels[1], a_move);
+    let mut moves = Events::new(notes).moves;
+    moves.retain(|&(a_move, _)| lead(a_move) > 0.7 && classes_of(a_move).filter(|&c| !foreign.has(c)).count() == 3);
+    moves.sort_by(|a, b| (lead(b.0) * damp(b.1)).total_cmp(&(lead(a.0) * damp(a.1))));
+    let sentence = |&(a_move, count): &(usize, usize)| {
+        let names: Vec<&str> =
+            classes_of(a_move).map(|class| scorer.model.recipe.tradition.theory().facts().classes[class]).collect();
+        let odds = (libm::expf(lead(a_move)) + 0.5) as u32;
+        let times = if count == 1 { "once".to_owned() } else { format!("{count} times") };
+        format!("{} after {} ({times}) is {odds} times as likely in {a} as in {b}", names[2], names[..2].join(" "))
+    };
+    moves.iter().take(2).map(sentence).collect()
 }

@@ -3,26 +3,29 @@
 mod contents;
 mod doubt;
 mod evidence;
+mod own;
+mod ranking;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 pub use contents::{Manifest, RagaFacts};
 pub use doubt::Abstention;
 pub use evidence::{Evidence, PhraseMatch};
+pub(crate) use own::FOLDS;
+pub use ranking::{Candidate, Identification, OtherReading};
 use serde::Serialize;
 
 use crate::artifact::{self, Credit, LoadError};
-use crate::learn::highest;
-use crate::melody::{Dialect, Piece, Tradition};
+use crate::melody::{Piece, Tradition};
 use crate::model::names::Names;
-use crate::model::table::softmax;
 use crate::model::{Model, Ranker, Recipe, Scorer};
 use crate::notation::ReadError;
-use crate::tradition::{Hypothesis, Theory};
+use crate::tradition::Theory;
 
 /// A loaded artifact, ready to identify. Share one between threads.
 pub struct Identifier {
-    pub(crate) scorer: Scorer,
+    pub(crate) scorer: Arc<Scorer>,
+    own: Option<Arc<own::Own>>,
     credits: Vec<Credit>,
     hash: String,
     size: usize,
@@ -32,50 +35,6 @@ pub struct Identifier {
     names: OnceLock<Names>,
     /// Those that answer the other traditions, each made when it is first needed.
     others: [OnceLock<Box<Identifier>>; Tradition::ALL.len()],
-}
-
-/// The answer for one piece.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Identification<'a> {
-    /// Every label, best first. The probabilities sum to one.
-    pub candidates: Vec<Candidate<'a>>,
-    /// Why the first candidate should not be taken as the answer.
-    pub abstained: Option<Abstention<'a>>,
-    /// The dialect that the first candidate is read in.
-    pub dialect: Dialect,
-    /// What the other dialect would give, where the spelling allows two.
-    pub other_reading: Option<OtherReading<'a>>,
-    /// The first candidate's place among the piece's hypotheses.
-    #[serde(skip)]
-    hypothesis: usize,
-}
-
-/// A raga or a mode, and how likely it is.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Candidate<'a> {
-    /// Its name: `"Yaman"` or `"7"`.
-    pub label: &'a str,
-    /// From 0 to 1.
-    pub probability: f32,
-    /// The written note that is its Sa, where the piece's tonic is unknown: `"P"` in sargam, `"G"` in Western pitches.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub tonic: Option<&'static str>,
-    #[serde(skip)]
-    pub(crate) index: usize,
-}
-
-/// The reading that was not taken.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct OtherReading<'a> {
-    /// Its dialect.
-    pub dialect: Dialect,
-    /// The label that it would put first.
-    pub label: &'a str,
-    /// The probability that it is the right reading.
-    pub probability: f32,
 }
 
 /// All that is said of one piece, as `pakad identify --json` and the bindings give it.
@@ -119,8 +78,20 @@ impl Identifier {
     }
 
     pub(crate) fn new(model: Model) -> Self {
-        let (credits, hash, size, format, is_shipped, names, others) = Default::default();
-        Self { scorer: Scorer::new(model), credits, hash, size, format, is_shipped, names, others }
+        let (own, credits, hash, size, format, is_shipped, names, others) = Default::default();
+        Self { scorer: Arc::new(Scorer::new(model)), own, credits, hash, size, format, is_shipped, names, others }
+    }
+
+    /// The same artifact, scoring another way.
+    fn copy(&self, scorer: Arc<Scorer>, own: Option<Arc<own::Own>>) -> Self {
+        let (credits, hash, (names, others)) = (self.credits.clone(), self.hash.clone(), Default::default());
+        Self { scorer, own, credits, hash, names, others, ..*self }
+    }
+
+    /// Lets another artifact answer the pieces of its tradition, unless that is this one's own.
+    pub fn adopt(&mut self, other: Self) {
+        let slot = other.tradition() as usize;
+        self.others[slot] = OnceLock::from(Box::new(other));
     }
 
     /// The tradition that the artifact is for.
@@ -176,43 +147,6 @@ impl Identifier {
 
     fn answering(&self, piece: &Piece) -> Result<&Self, ReadError> {
         if piece.melody().notes.is_empty() { Err(ReadError::no_notes()) } else { self.of(piece.melody().tradition) }
-    }
-
-    pub(crate) fn identify_by(&self, ranker: Ranker, piece: &Piece) -> Identification<'_> {
-        let (scorer, labels) = (&self.scorer, self.scorer.labels().len());
-        let hypotheses = self.theory().hypotheses(piece, scorer);
-        let scores = |&Hypothesis { ref notes, log_prior, tonic, .. }: &Hypothesis| {
-            let trust = if tonic.is_some() { scorer.tuning().trust } else { 1.0 };
-            let scores = self.bare_scale_scores(ranker, notes).unwrap_or_else(|| scorer.scores(ranker, notes, trust));
-            scores.into_iter().map(move |score| score + log_prior)
-        };
-        // One probability for each label under each hypothesis, all summing to one.
-        let mut joint: Vec<f32> = hypotheses.iter().flat_map(scores).collect();
-        softmax(&mut joint);
-        let under = |label: usize| joint[label..].iter().copied().step_by(labels);
-
-        let doubt = scorer.tuning().doubt;
-        let mut sums: Vec<(f32, usize)> = (0..labels).map(|label| (under(label).sum(), label)).collect();
-        sums.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-        let candidate = |&(sum, index): &(f32, usize)| Candidate {
-            label: self.label(index),
-            probability: (1.0 - doubt) * sum + doubt / labels as f32,
-            tonic: hypotheses[highest(under(index))].tonic,
-            index,
-        };
-        let candidates: Vec<Candidate> = sums.iter().map(candidate).collect();
-
-        let hypothesis = highest(under(candidates[0].index));
-        let dialect = hypotheses[hypothesis].dialect;
-        let other_reading = hypotheses.iter().find(|other| other.dialect != dialect).map(|other| {
-            let theirs =
-                |label| under(label).zip(&hypotheses).filter(|(_, h)| h.dialect != dialect).map(|(p, _)| p).sum();
-            let shares: Vec<f32> = (0..labels).map(theirs).collect();
-            let label = self.label(highest(&shares));
-            OtherReading { dialect: other.dialect, label, probability: shares.iter().sum() }
-        });
-        let abstained = self.abstention(&hypotheses[hypothesis].notes, &candidates);
-        Identification { candidates, abstained, dialect, other_reading, hypothesis }
     }
 
     pub(crate) fn recipe(&self) -> &Recipe {

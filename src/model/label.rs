@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::profiles::Profile;
-use crate::melody::Note;
+use crate::melody::{Boundary, Note};
 
 /// A set of swaras, without octaves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -97,6 +97,31 @@ impl Label {
     /// The notes of aroh and avroh.
     pub(crate) fn scale(&self) -> Swaras {
         Swaras::of(self.aroh.iter().chain(&self.avroh))
+    }
+
+    /// The label as it looks when no variant is marked.
+    pub(super) fn by_letters(&self) -> Self {
+        let line = |line: &Vec<Note>| line.iter().map(|note| note.natural()).collect::<Vec<_>>();
+        let letters = |swaras: Swaras| {
+            let written = |class| self.lines().flatten().copied().find(|note| note.class() == class);
+            let note = |class| written(class).unwrap_or(Note::new(class as i8, Boundary::None)).natural();
+            Swaras::of(&swaras.iter().map(note).collect::<Vec<_>>())
+        };
+        let allowed = self.forbidden.others();
+        Self {
+            name: self.name.clone(),
+            currency: self.currency,
+            vadi: letters(self.vadi),
+            samvadi: letters(self.samvadi),
+            resting: letters(self.resting),
+            weak: letters(self.weak).without(letters(allowed.without(self.weak))),
+            forbidden: letters(allowed).others(),
+            aroh: line(&self.aroh),
+            avroh: line(&self.avroh),
+            phrases: self.phrases.iter().map(line).collect(),
+            chalan: self.chalan.iter().map(line).collect(),
+            ..Self::default()
+        }
     }
 
     pub(crate) fn fact(&self, name: &str) -> &str {

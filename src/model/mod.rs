@@ -24,7 +24,7 @@ use profiles::Profile;
 pub(crate) use scorer::{Ranker, Scorer};
 pub(crate) use tuning::{Signal, Tuning, TuningFile};
 
-use crate::melody::{Melody, Note, Piece, Tradition};
+use crate::melody::{Melody, Note, Tradition};
 
 /// A labelled melody.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,10 +40,6 @@ impl Example {
         Melody { tradition, notes: self.notes.to_vec() }
     }
 
-    pub(crate) fn of(piece: &Piece, label: usize) -> Self {
-        Self { label, composed: piece.is_model_composed(), notes: piece.melody().notes.as_slice().into() }
-    }
-
     /// An order that depends on the content alone, puts real music first, and within a label is as good as random.
     pub(crate) fn order(&self) -> (bool, [u8; 32], Arc<[Note]>, usize) {
         let pitches: Vec<u8> = self.notes.iter().map(|note| note.symbol()).collect();
@@ -55,7 +51,7 @@ impl Example {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Recipe {
     pub(crate) tradition: Tradition,
-    /// In order of name.
+    /// In order of name. A label with several forms has an entry for each.
     pub(crate) labels: Arc<[Label]>,
     pub(crate) tuning: Tuning,
 }
@@ -63,6 +59,11 @@ pub(crate) struct Recipe {
 impl Recipe {
     pub(crate) fn new(tradition: Tradition, labels: impl Into<Arc<[Label]>>, tuning: &TuningFile) -> Self {
         Self { tradition, labels: labels.into(), tuning: tuning.of(tradition) }
+    }
+
+    /// The entries that are forms of the label whose first is here.
+    pub(crate) fn forms(&self, first: usize) -> std::ops::Range<usize> {
+        first..first + self.labels[first..].iter().take_while(|it| it.name == self.labels[first].name).count()
     }
 
     /// Whether a part of the model is trained, so that a piece can't cheaply be taken out of it.

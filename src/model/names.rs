@@ -11,9 +11,8 @@ pub(crate) struct Names(BTreeMap<String, usize>);
 
 impl Names {
     pub(crate) fn new(labels: &[Label]) -> Self {
-        Self(
-            labels.iter().enumerate().flat_map(|(at, label)| label.spellings().map(move |it| (fold(it), at))).collect(),
-        )
+        let first = |label: &Label| labels.partition_point(|other| other.name < label.name);
+        Self(labels.iter().flat_map(|label| label.spellings().map(|it| (fold(it), first(label)))).collect())
     }
 
     /// Each spelling that would name two labels.
@@ -24,8 +23,12 @@ impl Names {
             let other = &labels[owners[&fold(name)]].name;
             (other != own).then(|| format!("{own}: the name {name:?} also means {other}"))
         };
-        let twice = labels.windows(2).filter(|pair| pair[0].name == pair[1].name);
-        all.filter_map(clash).chain(twice.map(|pair| format!("{}: it is in the table twice", pair[0].name))).collect()
+        let twice = labels
+            .windows(2)
+            .filter(|pair| (&pair[0].name, pair[0].fact("form")) == (&pair[1].name, pair[1].fact("form")));
+        all.filter_map(clash)
+            .chain(twice.map(|pair| format!("{}: it is in the table twice: give one entry a `form`", pair[0].name)))
+            .collect()
     }
 
     pub(crate) fn resolve(&self, name: &str) -> Option<usize> {

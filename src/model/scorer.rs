@@ -1,13 +1,13 @@
 //! Gives every label a score for a run of notes. Each signal has a file; this one blends them.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::sync::OnceLock;
 
 use super::grammar::{Events, Grammar};
 use super::heuristic::Heuristic;
 use super::neighbours::{Fingerprints, Passages, nearest};
 use super::table::{add, softmax};
-use super::{Currency, ENOUGH_EXAMPLES, Label, Model, Signal, Tuning, profiles};
+use super::{Currency, ENOUGH_EXAMPLES, Example, Label, Model, Recipe, Signal, Tuning, profiles};
 use crate::melody::Note;
 
 /// A way to rank the labels.
@@ -19,6 +19,14 @@ pub(crate) enum Ranker {
     Article,
     /// The tuning's blend of signals.
     Blend,
+    /// The same, as if every label were as common as any other.
+    FlatPriors,
+}
+
+impl Ranker {
+    pub(crate) fn blends(self) -> bool {
+        matches!(self, Self::Blend | Self::FlatPriors)
+    }
 }
 
 /// The article's scores run from 0 to 1. This stretches them so that the best reading or tonic prevails.
@@ -32,7 +40,10 @@ pub(crate) struct Scorer {
     pub(crate) model: Model,
     /// Each label's log prior, up to a constant.
     pub(crate) prior: Vec<f32>,
-    weights: Vec<(Signal, f32)>,
+    pub(crate) weights: Vec<(Signal, f32)>,
+    /// The entries that are forms of one label, for each label.
+    pub(crate) forms: Vec<Range<usize>>,
+    by_letters: OnceLock<Box<Self>>,
     heuristic: OnceLock<Heuristic>,
     grammar: OnceLock<Grammar>,
     fingerprints: OnceLock<Fingerprints>,
@@ -58,8 +69,20 @@ impl Scorer {
             *weights.entry(Signal::Theory).or_default() += 1.0 - total / labels.len() as f32;
         }
         let weights = weights.into_iter().filter(|&(_, weight)| weight > 0.0).collect();
-        let (heuristic, grammar, fingerprints, passages) = Default::default();
-        Self { model, prior, weights, heuristic, grammar, fingerprints, passages }
+        let firsts = (0..labels.len()).filter(|&at| at == 0 || labels[at - 1].name != labels[at].name);
+        let forms = firsts.map(|first| model.recipe.forms(first)).collect();
+        let (by_letters, heuristic, grammar, fingerprints, passages) = Default::default();
+        Self { model, prior, weights, forms, by_letters, heuristic, grammar, fingerprints, passages }
+    }
+
+    /// The same labels and examples with every variant left open, which scores a melody of letters alone.
+    pub(crate) fn by_letters(&self) -> &Self {
+        self.by_letters.get_or_init(|| {
+            let Model { recipe, examples, .. } = &self.model;
+            let recipe = Recipe { labels: recipe.labels.iter().map(Label::by_letters).collect(), ..recipe.clone() };
+            let open = |it: &Example| Example { notes: it.notes.iter().map(|note| note.natural()).collect(), ..*it };
+            Box::new(Self::new(Model::build(recipe, examples.iter().map(open).collect())))
+        })
     }
 
     pub(crate) fn grammar(&self) -> &Grammar {
@@ -68,15 +91,11 @@ impl Scorer {
 
     /// Each label's log probability, up to a constant that other readings of the same notes share.
     /// `trust` scales the evidence against the prior.
-    pub(crate) fn scores(&self, ranker: Ranker, notes: &[Note], trust: f32) -> Vec<f32> {
-        if ranker != Ranker::Blend {
-            return self.article(ranker, notes);
-        }
-        let events = Events::new(notes);
-        let mut scores = self.prior.clone();
-        for &(signal, weight) in &self.weights {
-            add(&mut scores, &self.signal(signal, notes, &events), trust * weight);
-        }
+    pub(crate) fn blend(&self, notes: &[Note], weights: &[(Signal, f32)], trust: f32) -> Vec<f32> {
+        let (events, mut scores) = (Events::new(notes), self.prior.clone());
+        weights
+            .iter()
+            .for_each(|&(signal, weight)| add(&mut scores, &self.signal(signal, notes, &events), trust * weight));
         scores
     }
 
@@ -142,7 +161,8 @@ impl Scorer {
         fits.map(|(fit, profile)| profile.log_share() + weigh(&fit)).collect()
     }
 
-    fn article(&self, ranker: Ranker, notes: &[Note]) -> Vec<f32> {
+    /// The published method's scores.
+    pub(crate) fn article(&self, ranker: Ranker, notes: &[Note]) -> Vec<f32> {
         let (mut scores, are_logs) = (self.theory(notes), self.model.profiles().is_some());
         if are_logs {
             softmax(&mut scores);

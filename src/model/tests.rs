@@ -55,7 +55,7 @@ fn a_label_without_examples_loses_nothing_by_it() {
 #[test]
 fn a_foreign_note_costs_more_than_a_rare_one() {
     let scorer = siblings(&[]);
-    let score = |last: i8| scorer.scores(Ranker::Blend, &line(&[0, 2, 4, 2, 0, last]), 1.0)[0];
+    let score = |last: i8| scorer.blend(&line(&[0, 2, 4, 2, 0, last]), &scorer.weights, 1.0)[0];
     assert!(score(9) - score(8) > 3.0);
 }
 

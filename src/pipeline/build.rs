@@ -131,7 +131,7 @@ impl Build {
                     }
                 }
                 Ok(Some(_)) if !piece.tonic_known => skips.count("an unknown tonic"),
-                Ok(Some(label)) => match PublicExample::new(piece, label) {
+                Ok(Some(label)) => match PublicExample::new(piece, &recipe, label) {
                     Some(example) => public.push((piece, example)),
                     None => private.push((piece, label)),
                 },

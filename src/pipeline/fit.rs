@@ -12,7 +12,8 @@ const MOST_FITTED: usize = 4000;
 /// A piece as the fitter sees it.
 pub(super) struct Sample {
     pub(super) label: Option<usize>,
-    pub(super) labels: usize,
+    /// For each entry that is scored, the one that stands for its label.
+    pub(super) owners: std::sync::Arc<[usize]>,
     /// The log prior, by hypothesis and then label.
     pub(super) prior: Vec<f32>,
     /// By hypothesis, then label, then signal.
@@ -44,9 +45,10 @@ impl Sample {
 
     /// Each label's probability, and how far that is above the truth.
     fn shares(&self, joint: &[f32]) -> (Vec<f32>, Vec<f32>) {
-        let labels = self.labels;
-        let share = |label: usize| joint[label..].iter().step_by(labels).sum::<f32>();
-        (0..labels).map(|label| (share(label), share(label) - f32::from(Some(label) == self.label))).unzip()
+        let mut shares = vec![0.0; self.owners.len()];
+        joint.iter().zip(self.owners.iter().cycle()).for_each(|(p, &owner)| shares[owner] += p);
+        let errors = shares.iter().enumerate().map(|(at, share)| share - f32::from(Some(at) == self.label)).collect();
+        (shares, errors)
     }
 
     /// How fast the Brier score falls along each weight.
@@ -54,7 +56,9 @@ impl Sample {
         let (joint, mut slopes) = (self.joint(weights), vec![0.0; weights.len()]);
         let (shares, errors) = self.shares(&joint);
         let mean_error = dot(&shares, &errors);
-        for ((signals, p), error) in self.signals.chunks(self.width()).zip(&joint).zip(errors.iter().cycle()) {
+        for ((signals, p), error) in
+            self.signals.chunks(self.width()).zip(&joint).zip(self.owners.iter().map(|&owner| errors[owner]).cycle())
+        {
             let pull = self.worth * p * (mean_error - error);
             slopes.iter_mut().zip(signals).for_each(|(slope, signal)| *slope += pull * signal);
         }
@@ -105,7 +109,7 @@ mod tests {
             let signals = (0..2 * 3 * 2).map(|_| random.random_range(-2.0..2.0)).collect();
             let sample = Sample {
                 label: None,
-                labels: 3,
+                owners: [0, 1, 2].into(),
                 prior: vec![0.0, 1.0, 0.0, -1.0, 0.0, -1.0],
                 signals,
                 scaled: at.is_multiple_of(2),

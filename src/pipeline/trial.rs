@@ -7,13 +7,13 @@ use rayon::prelude::*;
 
 use super::gather::{Gathered, Skips, gather, label_of};
 use super::{Error, progress};
+use crate::identify::FOLDS;
 use crate::model::{Example, Label, Model, Recipe, profiles};
 use crate::notation::Hints;
 use crate::twins::{self, Fate, Groups};
 use crate::{Identifier, Melody, Piece, Tradition};
 
-/// Where a part is trained, or there are too many pieces to leave out one by one, there are this many folds.
-pub(super) const FOLDS: u32 = 5;
+/// Where a part is trained, or more pieces than this are to be left out, they are left out in folds.
 const MOST_LEFT_OUT_SINGLY: usize = 1000;
 
 /// A piece to judge.
@@ -24,6 +24,14 @@ pub(super) struct Case {
     pub(super) collection: String,
     /// Twins, and twins of twins, share a group.
     pub(super) group: u32,
+}
+
+impl Case {
+    /// A number that depends on its notes alone.
+    pub(super) fn seed(&self) -> u64 {
+        let hash = blake3::hash(&self.piece.melody().symbols(Default::default()));
+        u64::from_le_bytes(*hash.as_bytes().first_chunk().expect("a hash is 32 bytes"))
+    }
 }
 
 /// Examples with their twin groups, in the order that the cap takes them.
@@ -66,9 +74,7 @@ impl<'a> Trial<'a> {
         let mut scored = Scored::Private;
         if cases.is_empty() {
             scored = Scored::Public;
-            cases.extend(
-                identifier.scorer.model.examples.iter().map(|example| own_case(example, identifier.tradition())),
-            );
+            cases.extend(identifier.scorer.model.examples.iter().map(|example| own_case(example, identifier)));
         }
         if cases.is_empty() {
             return Err(Error::new(format_args!(
@@ -89,9 +95,10 @@ impl<'a> Trial<'a> {
         cases.iter_mut().zip(&groups[examples.len()..]).for_each(|(case, &group)| case.group = group);
         let shipped: Pool = examples.iter().cloned().zip(groups).collect();
 
-        let usable = cases.iter().filter(|case| is_settled(&case.piece));
-        let mut added: Pool =
-            usable.filter_map(|case| Some((Example::of(&case.piece, case.label?), case.group))).collect();
+        let mut added: Pool = cases
+            .iter()
+            .filter_map(|case| Some((identifier.recipe().example(&case.piece, case.label?), case.group)))
+            .collect();
         added.sort_by_cached_key(|(example, _)| example.order());
         let mut pooled: Pool = shipped.iter().cloned().chain(added).collect();
         let mut stays = stays(tradition, pooled.iter().map(|(example, _)| example)).into_iter();
@@ -181,18 +188,19 @@ fn twin_groups(tradition: Tradition, examples: &[Example], cases: &[Case]) -> Ve
 fn stays<'a>(tradition: Tradition, examples: impl Iterator<Item = &'a Example>) -> Vec<bool> {
     let (melodies, labels): (Vec<Melody>, Vec<u32>) = examples.map(|e| (e.melody(tradition), e.label as u32)).unzip();
     let fates = twins::thin(&melodies.iter().collect::<Vec<_>>(), &labels);
-    fates.iter().map(|fate| !matches!(fate, Fate::Dropped { .. })).collect()
+    fates.iter().map(Fate::stays).collect()
 }
 
-/// Whether a piece's notes can be taken as they stand.
-fn is_settled(piece: &Piece) -> bool {
-    piece.reading.alternative.is_none() && piece.tonic_known
-}
-
-fn own_case(example: &Example, tradition: Tradition) -> Case {
-    let mut piece = Piece::from(example.melody(tradition));
+fn own_case(example: &Example, identifier: &Identifier) -> Case {
+    let mut piece = Piece::from(example.melody(identifier.tradition()));
+    piece.label = Some(identifier.label(example.label).to_owned());
     piece.source = example.composed.then(|| "model-composed".to_owned());
-    Case { piece, label: Some(example.label), collection: String::new(), group: 0 }
+    Case {
+        piece,
+        label: identifier.names().resolve(identifier.label(example.label)),
+        collection: String::new(),
+        group: 0,
+    }
 }
 
 /// The default method on someone else's split, for the paper's tables.
@@ -203,7 +211,7 @@ impl Identifier {
         let shipped = Self::shipped().of(tradition).expect("every tradition ships");
         let (mut recipe, names) = (shipped.recipe().clone(), shipped.names());
         let example =
-            |&(melody, label): &(&Melody, &str)| Some(Example::of(&melody.clone().into(), names.resolve(label)?));
+            |&(melody, label): &(&Melody, &str)| Some(recipe.example(&melody.clone().into(), names.resolve(label)?));
         let mut examples: Vec<Example> = melodies.iter().filter_map(example).collect();
         examples.sort_by_cached_key(Example::order);
         let mut stays = stays(tradition, examples.iter()).into_iter();

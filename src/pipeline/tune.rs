@@ -9,9 +9,9 @@ use rayon::prelude::*;
 use super::Error;
 use super::eval::Share;
 use super::fit::{Sample, fit};
-use super::trial::{Case, FOLDS, Scored, Trial};
+use super::trial::{Case, Scored, Trial};
 use crate::Identifier;
-use crate::model::grammar::Events;
+use crate::identify::FOLDS;
 use crate::model::profiles::{self, ASPECTS, Profile, SHIFTS};
 use crate::notation::Hints;
 use crate::tradition::Folds;
@@ -69,22 +69,26 @@ pub(crate) fn tune(identifier: &Identifier, private: &[PathBuf], hints: &Hints) 
     let by_label = identifier.theory().facts().folds == Folds::ByLabel;
     let mut counts: BTreeMap<Option<usize>, f32> = BTreeMap::new();
     trial.cases.iter().for_each(|case| *counts.entry(case.label).or_default() += 1.0);
+    let forms = identifier.scorer.forms.iter().flat_map(|forms| forms.clone().map(|_| forms.start));
+    let owners: std::sync::Arc<[usize]> = forms.chain([identifier.scorer.labels().len()]).collect();
     let samples = trial.as_shipped(|judge, case| {
         let (mut prior, mut values) = (Vec::new(), Vec::new());
         for hypothesis in judge.theory().hypotheses(&case.piece, &judge.scorer) {
-            prior.extend(judge.scorer.prior.iter().map(|prior| prior + hypothesis.log_prior));
-            let events = Events::new(&hypothesis.notes);
-            let columns: Vec<Vec<f32>> =
-                signals.iter().map(|&s| judge.scorer.signal(s, &hypothesis.notes, &events)).collect();
-            values.extend(
-                (0..judge.scorer.labels().len()).flat_map(|label| columns.iter().map(move |column| column[label])),
-            );
+            // The scores are linear in the weights, so each signal is what a weight of one adds.
+            let scores = |weights: &[_]| judge.theory().scores(&judge.scorer, &hypothesis, weights);
+            let bare = scores(&[]);
+            let trust = if hypothesis.tonic.is_some() { judge.scorer.tuning().trust } else { 1.0 };
+            let columns: Vec<Vec<f32>> = signals.iter().map(|&signal| scores(&[(signal, 1.0 / trust)])).collect();
+            for (entry, bare) in bare.iter().map(|bare| bare.max(-1e4)).enumerate() {
+                prior.push(bare + hypothesis.log_prior);
+                values.extend(columns.iter().map(|column| column[entry].max(-1e4) - bare));
+            }
         }
         // A raga set has a few ragas many times over, and they must not set the weights for all the rest.
         let worth = if by_label { 1.0 / counts[&case.label].sqrt() } else { 1.0 };
         Sample {
             label: case.label,
-            labels: judge.scorer.labels().len(),
+            owners: owners.clone(),
             prior,
             signals: values,
             scaled: !case.piece.tonic_known,
@@ -111,7 +115,14 @@ pub(crate) fn tune(identifier: &Identifier, private: &[PathBuf], hints: &Hints) 
         let prior: Vec<f32> = SHIFTS.flat_map(at_shift).collect();
         let sample = |case: &Case| {
             let signals = profiles::fits(&profiles, &case.piece.melody().notes, SHIFTS).into_flattened();
-            Sample { label: case.label, labels: like.len(), prior: prior.clone(), signals, scaled: false, worth: 1.0 }
+            Sample {
+                label: case.label,
+                owners: (0..like.len()).collect(),
+                prior: prior.clone(),
+                signals,
+                scaled: false,
+                worth: 1.0,
+            }
         };
         trial.cases.par_iter().map(sample).collect::<Vec<_>>()
     });

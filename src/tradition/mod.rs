@@ -8,7 +8,7 @@ mod raga;
 use std::borrow::Cow;
 
 use crate::melody::{Dialect, Melody, Note, Piece, Reading, Tradition};
-use crate::model::{Label, Scorer, Swaras};
+use crate::model::{Example, Label, Recipe, Scorer, Signal};
 
 /// The registry.
 impl Tradition {
@@ -43,11 +43,28 @@ pub(crate) trait Theory: Sync {
     /// All the ways to take a piece that are worth scoring.
     fn hypotheses<'a>(&self, piece: &'a Piece, scorer: &Scorer) -> Vec<Hypothesis<'a>>;
 
-    /// The notes of a melody that is only a scale, and so shows no way of moving.
-    fn bare_scale(&self, notes: &[Note]) -> Option<Swaras>;
+    /// Under one hypothesis and with these weights: each entry's log probability, and last that of none of them, all up
+    /// to a constant that the piece's other hypotheses share.
+    fn scores(&self, scorer: &Scorer, taken: &Hypothesis, weights: &[(Signal, f32)]) -> Vec<f32>;
 
-    /// What a musician would say separates the first of two labels from the second in these notes.
-    fn contrast(&self, scorer: &Scorer, notes: &[Note], labels: [usize; 2]) -> Vec<String>;
+    /// Which of a label's forms a piece of it is in, and its notes as that label settles them.
+    fn settle<'a>(&self, piece: &'a Piece, forms: &[Label]) -> (usize, Cow<'a, [Note]>);
+
+    /// If the melody is only a scale, and so shows no way of moving: whether each entry has that scale.
+    fn bare_scale(&self, scorer: &Scorer, taken: &Hypothesis) -> Option<Vec<bool>>;
+
+    /// What a musician would say separates the first of two entries from the second in these notes.
+    fn contrast(&self, scorer: &Scorer, taken: &Hypothesis, labels: [usize; 2]) -> Vec<String>;
+
+    /// The ways in which the eval also scores each piece, as users bring pieces that are less than whole.
+    fn trials(&self) -> &[Trial];
+}
+
+/// A change to the pieces, which gives a row of the eval.
+pub(crate) struct Trial {
+    pub(crate) name: &'static str,
+    /// The changed piece, from the piece and a seed, or `None` to leave it out. Without its label, it has no right answer.
+    pub(crate) change: fn(&Piece, u64) -> Option<Piece>,
 }
 
 /// What is simply so of a tradition.
@@ -84,14 +101,28 @@ pub(crate) struct Hypothesis<'a> {
     pub(crate) tonic: Option<&'static str>,
     /// What the reasons must say of it.
     pub(crate) remark: Option<String>,
+    pub(crate) lack: Lack,
     pub(crate) log_prior: f32,
     pub(crate) notes: Cow<'a, [Note]>,
 }
 
+/// What a hypothesis takes the notation to have left out.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Lack {
+    Nothing,
+    /// Komal or shuddha, or a swara's number: its notes are letters alone.
+    Variants,
+}
+
 impl<'a> Hypothesis<'a> {
+    /// The scorer that knows the labels as these notes show them.
+    pub(crate) fn view<'s>(&self, scorer: &'s Scorer) -> &'s Scorer {
+        if self.lack == Lack::Variants { scorer.by_letters() } else { scorer }
+    }
+
     fn as_written(reading: &'a Reading) -> Self {
         let notes = Cow::Borrowed(reading.melody.notes.as_slice());
-        Self { dialect: reading.dialect, tonic: None, remark: None, log_prior: 0.0, notes }
+        Self { dialect: reading.dialect, tonic: None, remark: None, lack: Lack::Nothing, log_prior: 0.0, notes }
     }
 }
 
@@ -116,6 +147,14 @@ use shipped;
 /// The bytes of the shipped artifact of Hindustani ragas.
 #[cfg(feature = "shipped")]
 pub static SHIPPED: &[u8] = hindustani::THEORY.facts.shipped;
+
+impl Recipe {
+    /// A piece as an example of the label whose first entry is here.
+    pub(crate) fn example(&self, piece: &Piece, label: usize) -> Example {
+        let (form, notes) = self.tradition.theory().settle(piece, &self.labels[self.forms(label)]);
+        Example { label: label + form, composed: piece.is_model_composed(), notes: notes.into() }
+    }
+}
 
 impl Note {
     /// Its name: `N,` or `S'` in a Hindustani raga, `N3.` in a Carnatic one, `Bb4` in a chant.

@@ -3,6 +3,7 @@
 mod edits;
 mod groups;
 mod index;
+mod lookup;
 mod motifs;
 mod profile;
 #[cfg(test)]
@@ -16,6 +17,7 @@ use serde::Serialize;
 use crate::Melody;
 pub(crate) use groups::Groups;
 use index::Index;
+pub(crate) use lookup::Lookup;
 
 /// Why two pieces are twins: the first of these that holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -59,6 +61,12 @@ pub(crate) enum Fate {
     Dropped { kept: usize, rule: Rule },
     /// It stays, though earlier twins with other labels stayed too. `with` is the first of them.
     Conflict { with: usize, rule: Rule },
+}
+
+impl Fate {
+    pub(crate) fn stays(&self) -> bool {
+        !matches!(self, Self::Dropped { .. })
+    }
 }
 
 /// All twins, sorted. Melodies of different traditions are never twins.
@@ -107,7 +115,7 @@ pub(crate) fn thin(melodies: &[&Melody], labels: &[u32]) -> Vec<Fate> {
                 fate
             }
         };
-        if !matches!(fate, Fate::Dropped { .. }) {
+        if fate.stays() {
             index.file(piece);
         }
         fates.push(fate);

@@ -34,7 +34,7 @@ pub(super) struct Profile<'a> {
 }
 
 impl<'a> Profile<'a> {
-    fn of(melody: &'a Melody) -> Self {
+    pub(super) fn of(melody: &'a Melody) -> Self {
         let symbols: Box<[u8]> = melody.notes.iter().map(|note| note.symbol()).collect();
         let hash = blake3::Hasher::new().update(&[melody.tradition as u8]).update(&symbols).finalize();
         let (mut counts, mut triples, mut last) = ([0u32; 12], [0u16; 144], [0; 2]);
@@ -65,7 +65,7 @@ impl<'a> Profile<'a> {
 pub(super) struct Sketch(pub(super) [u8; 64]);
 
 impl Sketch {
-    fn of(symbols: &[u8]) -> Self {
+    pub(super) fn of(symbols: &[u8]) -> Self {
         let mut counts = [0u8; 64];
         for &[first, second] in symbols.array_windows() {
             let mixed = (u32::from(first) << 7 | u32::from(second)).wrapping_mul(0x9e37_79b1);
@@ -77,7 +77,7 @@ impl Sketch {
 
     /// False only if the edit rule fails between pieces of these lengths. An edit takes away at most two pairs
     /// and adds two, or one fewer if it changes the length.
-    fn may_be_near(&self, other: &Self, lengths: [usize; 2]) -> bool {
+    pub(super) fn may_be_near(&self, other: &Self, lengths: [usize; 2]) -> bool {
         // In this shape, each chunk becomes one vector instruction.
         let chunk = |(a, b): (&[u8; 16], &[u8; 16])| {
             (0..16).map(|at| (i32::from(a[at]) - i32::from(b[at])).unsigned_abs()).sum::<u32>()

@@ -42,6 +42,7 @@ impl Display for Page<'_> {
         self.configurations(f)?;
         self.paired_tests(f)?;
         self.confusions(f)?;
+        self.conditions(f)?;
         self.calibration(f)?;
         writeln!(f, "<div class=pair>")?;
         bands(f, "Accuracy by length", "Length", &self.0.by_length)?;
@@ -114,6 +115,19 @@ uneven if neither configuration were better.</p>
             let p = if test.p < 0.001 { "&lt;0.001".to_owned() } else { format!("{:.3}", test.p) };
             let (before, after) = (markup(test.before), markup(test.after));
             writeln!(f, "<tr><th scope=row>{before} → {after}<td>{}<td>{}<td>{p}", test.fixed, test.broken)?;
+        }
+        writeln!(f, "</table>")
+    }
+
+    fn conditions(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "<h2>Whole and changed</h2>
+<table class=counts><thead><tr><th>Pieces<th>Top-1<th>Top-3<th>Calibration error<th>Answered<tbody>"
+        )?;
+        for condition in &self.0.conditions {
+            let cells: Vec<String> = condition.cells().iter().map(|cell| markup(cell)).collect();
+            writeln!(f, "<tr><th scope=row>{}", cells.join("<td>"))?;
         }
         writeln!(f, "</table>")
     }

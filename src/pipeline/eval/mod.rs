@@ -17,7 +17,7 @@ use super::trial::{Case, Trial};
 use crate::model::{Example, Ranker};
 use crate::notation::Hints;
 use crate::segment::{Options, Segmenter};
-use crate::{Identifier, Melody, Representation};
+use crate::{Identifier, Melody, Representation, tradition};
 
 /// How one configuration did on one piece.
 #[derive(Clone, Copy, Default)]
@@ -41,7 +41,9 @@ impl Outcome {
             probability: answer.candidates[0].probability,
             abstained: answer.abstained.is_some(),
             covered: ranker != Ranker::Heuristic
-                && case.label.is_some_and(|label| !identifier.scorer.model.range(label).is_empty()),
+                && case.label.is_some_and(|label| {
+                    identifier.recipe().forms(label).any(|form| !identifier.scorer.model.range(form).is_empty())
+                }),
         }
     }
 
@@ -68,8 +70,17 @@ type Run = (String, bool, Vec<Outcome>);
 /// Lists every bad file. It is also an error if there is nothing to score.
 pub fn eval(identifier: &Identifier, private: &[PathBuf], hints: &Hints) -> Result<Report, Error> {
     let (trial, scored, skips) = Trial::of_sources(identifier, private, hints)?;
-    let rankers = [Ranker::Heuristic, Ranker::Article, Ranker::Blend];
-    let shipped = trial.as_shipped(|identifier, case| rankers.map(|ranker| Outcome::of(identifier, ranker, case)));
+    let rankers = [Ranker::Heuristic, Ranker::Article, Ranker::Blend, Ranker::FlatPriors];
+    let judge = |identifier: &Identifier, case: &Case| {
+        let changed = |trial: &tradition::Trial| {
+            let piece = (trial.change)(&case.piece, case.seed())?;
+            let label = case.label.filter(|_| piece.label.is_some());
+            Some(Outcome::of(identifier, Ranker::Blend, &Case { piece, label, collection: String::new(), group: 0 }))
+        };
+        let changed: Vec<_> = identifier.theory().trials().iter().map(changed).collect();
+        (rankers.map(|ranker| Outcome::of(identifier, ranker, case)), changed)
+    };
+    let (shipped, changed): (Vec<_>, Vec<_>) = trial.as_shipped(judge).into_iter().unzip();
     let by = |ranker: usize| shipped.iter().map(|outcomes| outcomes[ranker]).collect::<Vec<_>>();
     let mut runs: Vec<Run> = vec![
         (HEURISTIC.into(), true, by(0)),
@@ -81,6 +92,9 @@ pub fn eval(identifier: &Identifier, private: &[PathBuf], hints: &Hints) -> Resu
         ),
         (SHIPPED.into(), true, by(2)),
     ];
+    if identifier.scorer.prior.iter().any(|&prior| prior != 0.0) {
+        runs.push(("  flat priors".into(), true, by(3)));
+    }
 
     let mut counts = vec![0; identifier.scorer.labels().len()];
     trial.pooled.iter().for_each(|(example, _)| counts[example.label] += 1);
@@ -99,7 +113,7 @@ pub fn eval(identifier: &Identifier, private: &[PathBuf], hints: &Hints) -> Resu
         });
         runs.push((name.into(), false, done[at].1.clone()));
     }
-    Ok(Report::new(&trial, scored, skips, &runs))
+    Ok(Report::new(&trial, scored, skips, &runs, &changed))
 }
 
 /// NHPYLMClasses on the artifact's examples, which can rank only the labels that have some.

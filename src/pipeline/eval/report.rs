@@ -36,6 +36,18 @@ pub struct Report {
     pub(crate) calibration_error: f64,
     /// Accuracy when only the surest pieces are answered, and last when the identifier abstains as it chooses.
     pub(crate) by_share_answered: Vec<Band>,
+    /// Each collection as it is, and changed in each of its tradition's ways.
+    pub(crate) conditions: Vec<Condition>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Condition {
+    pub(crate) name: String,
+    /// Top-1, top-3 and the calibration error mean nothing for made-up melodies, which have no label.
+    pub(crate) top1: Option<Share>,
+    pub(crate) top3: Option<Share>,
+    pub(crate) calibration_error: Option<f64>,
+    pub(crate) answered: Share,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -89,7 +101,13 @@ fn top1<'a>(outcomes: impl IntoIterator<Item = &'a Outcome>) -> Share {
 }
 
 impl Report {
-    pub(super) fn new(trial: &Trial, scored: Scored, skipped: Skips, runs: &[Run]) -> Self {
+    pub(super) fn new(
+        trial: &Trial,
+        scored: Scored,
+        skipped: Skips,
+        runs: &[Run],
+        changed: &[Vec<Option<Outcome>>],
+    ) -> Self {
         let (identifier, cases) = (trial.identifier, &trial.cases);
         let run = |name: &str| &runs.iter().find(|run| run.0 == name).expect("every configuration is run").2;
         let compare = |(before, after): (&'static str, &'static str)| {
@@ -101,12 +119,11 @@ impl Report {
         };
         let shipped = run(SHIPPED);
         let calibration = calibration(shipped);
-        let gaps = calibration.iter().map(|bin| bin.top1.of as f64 * (bin.probability - bin.top1.value()).abs());
         let held: BTreeSet<u32> = trial.shipped.iter().map(|&(_, group)| group).collect();
         Self {
             hash: identifier.hash().to_owned(),
             tradition: identifier.tradition(),
-            labels: identifier.scorer.labels().len(),
+            labels: identifier.scorer.forms.len(),
             examples: trial.shipped.len(),
             scored,
             pieces: cases.len(),
@@ -119,9 +136,10 @@ impl Report {
                 .into(),
             confusions: confusions(trial, shipped),
             by_length: by_length(cases, shipped),
-            calibration_error: gaps.sum::<f64>() / cases.len() as f64,
+            calibration_error: calibration_error(shipped),
             calibration,
             by_share_answered: by_share_answered(shipped),
+            conditions: conditions(trial, shipped, changed),
         }
     }
 }
@@ -200,6 +218,33 @@ fn calibration(outcomes: &[Outcome]) -> Vec<CalibrationBin> {
         (!inside.is_empty()).then(|| CalibrationBin { probability: total / inside.len() as f64, top1: top1(inside) })
     };
     (0..10).filter_map(bin).collect()
+}
+
+fn calibration_error(outcomes: &[Outcome]) -> f64 {
+    let gap = |bin: &CalibrationBin| bin.top1.of as f64 * (bin.probability - bin.top1.value()).abs();
+    calibration(outcomes).iter().map(gap).sum::<f64>() / outcomes.len() as f64
+}
+
+fn conditions(trial: &Trial, shipped: &[Outcome], changed: &[Vec<Option<Outcome>>]) -> Vec<Condition> {
+    let names = ["as they are"].into_iter().chain(trial.identifier.theory().trials().iter().map(|it| it.name));
+    let mut groups: BTreeMap<(usize, &str, &str), Vec<Outcome>> = BTreeMap::new();
+    for ((case, &whole), changed) in trial.cases.iter().zip(shipped).zip(changed) {
+        for ((at, name), outcome) in names.clone().enumerate().zip([Some(whole)].iter().chain(changed)) {
+            outcome.iter().for_each(|&it| groups.entry((at, name, &case.collection)).or_default().push(it));
+        }
+    }
+    let condition = |((_, name, collection), outcomes): ((usize, &str, &str), Vec<Outcome>)| {
+        let is_real = outcomes.iter().any(|outcome| outcome.rank.is_some());
+        let [top1, top3] = [1, 3].map(|top| is_real.then(|| Share::of(outcomes.iter().map(|it| it.within(top)))));
+        Condition {
+            name: if collection.is_empty() { name.to_owned() } else { format!("{collection}, {name}") },
+            top1,
+            top3,
+            calibration_error: is_real.then(|| calibration_error(&outcomes)),
+            answered: Share::of(outcomes.iter().map(|outcome| !outcome.abstained)),
+        }
+    };
+    groups.into_iter().map(condition).collect()
 }
 
 fn by_share_answered(outcomes: &[Outcome]) -> Vec<Band> {

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::Report;
+use super::report::Condition;
 use crate::escape;
 use crate::pipeline::trial::Scored;
 
@@ -18,6 +19,14 @@ fn table(f: &mut Formatter<'_>, title: &str, rows: impl IntoIterator<Item = Vec<
         writeln!(f, "{}", escape::terminal(line.trim_end()))?;
     }
     if rows.is_empty() { writeln!(f, "  none") } else { Ok(()) }
+}
+
+impl Condition {
+    pub(super) fn cells(&self) -> Vec<String> {
+        let [top1, top3] = [self.top1, self.top3].map(|share| share.map(|it| it.to_string()).unwrap_or_default());
+        let error = self.calibration_error.map(|error| format!("{error:.3}")).unwrap_or_default();
+        vec![self.name.clone(), top1, top3, error, self.answered.to_string()]
+    }
 }
 
 impl Report {
@@ -68,6 +77,12 @@ impl Display for Report {
                 bands.iter().map(|band| vec![band.name.clone(), band.top1.to_string()]),
             )?;
         }
+        let head = ["pieces", "top-1", "top-3", "calibration error", "answered"].map(String::from).into();
+        table(
+            f,
+            "as shipped: whole and changed",
+            std::iter::once(head).chain(self.conditions.iter().map(Condition::cells)),
+        )?;
         let bins = self
             .calibration
             .iter()

@@ -2,13 +2,15 @@
 
 mod modes;
 
+use std::borrow::Cow;
+
 use modes::{FINALS, NAMES, TENORS};
 
-use super::{Facts, Folds, Hypothesis, Theory, lowered};
+use super::{Facts, Folds, Hypothesis, Theory, Trial, lowered};
 use crate::melody::{Boundary, Note, Piece, Reading, STEPS};
 use crate::model::profiles::SHIFTS;
 use crate::model::table::softmax;
-use crate::model::{Label, Scorer, Swaras};
+use crate::model::{Label, Scorer, Signal};
 
 pub(super) struct Modes;
 
@@ -62,11 +64,24 @@ impl Theory for Modes {
         likely.into_iter().map(weighed).collect()
     }
 
-    fn bare_scale(&self, _: &[Note]) -> Option<Swaras> {
+    fn scores(&self, scorer: &Scorer, taken: &Hypothesis, weights: &[(Signal, f32)]) -> Vec<f32> {
+        [scorer.blend(&taken.notes, weights, 1.0), vec![f32::NEG_INFINITY]].concat()
+    }
+
+    fn settle<'a>(&self, piece: &'a Piece, _: &[Label]) -> (usize, Cow<'a, [Note]>) {
+        (0, Cow::Borrowed(&piece.melody().notes))
+    }
+
+    fn bare_scale(&self, _: &Scorer, _: &Hypothesis) -> Option<Vec<bool>> {
         None
     }
 
-    fn contrast(&self, scorer: &Scorer, notes: &[Note], labels: [usize; 2]) -> Vec<String> {
+    fn trials(&self) -> &[Trial] {
+        &[]
+    }
+
+    fn contrast(&self, scorer: &Scorer, taken: &Hypothesis, labels: [usize; 2]) -> Vec<String> {
+        let notes = &*taken.notes;
         let pitches = || notes.iter().map(|note| note.pitch);
         let mut counts = [0; 128];
         notes.iter().for_each(|note| counts[usize::from(note.symbol())] += 1);

@@ -2,11 +2,14 @@
 
 mod readings;
 mod reasons;
+mod scale;
 
-use super::{Facts, Hypothesis, Theory};
+use std::borrow::Cow;
+
+use super::{Facts, Hypothesis, Theory, Trial};
 use crate::melody::{Boundary, Note, Piece};
 use crate::model::names::fold;
-use crate::model::{Label, Scorer, Swaras};
+use crate::model::{Label, Scorer, Signal, Swaras};
 
 /// A tradition of ragas, given by what it does its own way.
 pub(super) struct Ragas {
@@ -66,22 +69,26 @@ impl Theory for Ragas {
         self.readings(piece)
     }
 
-    /// It only steps through its notes, over about an octave, turning once at most.
-    fn bare_scale(&self, notes: &[Note]) -> Option<Swaras> {
-        if notes.len() > 64 {
-            return None;
-        }
-        let scale = Swaras::of(notes);
-        let mut pitches: Vec<i32> = notes.iter().map(|note| note.pitch.into()).collect();
-        pitches.dedup();
-        let between = |pair: &[i32]| pair[0].min(pair[1]) + 1..pair[0].max(pair[1]);
-        let skips = |pair: &[i32]| between(pair).any(|pitch| scale.has(pitch.rem_euclid(12) as usize));
-        let turns = pitches.windows(3).filter(|run| (run[0] < run[1]) != (run[1] < run[2])).count();
-        let span = pitches.iter().max()? - pitches.iter().min()?;
-        (scale.len() >= 5 && span >= 9 && turns <= 1 && !pitches.windows(2).any(skips)).then_some(scale)
+    fn scores(&self, scorer: &Scorer, taken: &Hypothesis, weights: &[(Signal, f32)]) -> Vec<f32> {
+        let view = taken.view(scorer);
+        let trust = if taken.tonic.is_some() { scorer.tuning().trust } else { 1.0 };
+        let scores = scale::scores(view, &taken.notes).unwrap_or_else(|| view.blend(&taken.notes, weights, trust));
+        [scores, vec![f32::NEG_INFINITY]].concat()
     }
 
-    fn contrast(&self, scorer: &Scorer, notes: &[Note], labels: [usize; 2]) -> Vec<String> {
-        reasons::contrast(scorer, notes, labels, &self.facts.classes)
+    fn settle<'a>(&self, piece: &'a Piece, _: &[Label]) -> (usize, Cow<'a, [Note]>) {
+        (0, Cow::Borrowed(&piece.melody().notes))
+    }
+
+    fn bare_scale(&self, scorer: &Scorer, taken: &Hypothesis) -> Option<Vec<bool>> {
+        scale::sharing(taken.view(scorer), &taken.notes)
+    }
+
+    fn contrast(&self, scorer: &Scorer, taken: &Hypothesis, labels: [usize; 2]) -> Vec<String> {
+        reasons::contrast(taken.view(scorer), &taken.notes, labels, &self.facts.classes)
+    }
+
+    fn trials(&self) -> &[Trial] {
+        &[]
     }
 }

@@ -1,0 +1,110 @@
+//! A user's own pieces as further examples. They stay in memory, and none ever scores itself or its twin.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
+
+use super::Identifier;
+use crate::melody::{Melody, Piece, Tradition};
+use crate::model::{Example, Model, Scorer};
+use crate::twins::{self, Lookup};
+
+/// Where a part is trained, a piece's twins are left out with all others of their fold.
+pub(crate) const FOLDS: u32 = 5;
+
+pub(super) struct Own {
+    /// The examples that a model is built from, each with its twin group if it is the user's.
+    pool: Vec<(Example, Option<u32>)>,
+    /// The user's pieces as they are written and as they were taken, and the group of each.
+    lookup: Lookup,
+    groups: Vec<u32>,
+    /// By the set of folds that is left out.
+    trained: [OnceLock<Arc<Scorer>>; 1 << FOLDS],
+}
+
+impl Identifier {
+    /// This identifier with labelled pieces added as examples, and the pieces that could not be: those whose label is
+    /// missing or unknown. Private pieces are welcome, since nothing of the result can be saved.
+    ///
+    /// ```
+    /// let mine = pakad::formats::read_text("raga: Deshkar\nP D - P G P D S' D P G P G R S", &Default::default())?;
+    /// let (identifier, unused) = pakad::Identifier::shipped().with([&mine]);
+    /// assert!(unused.is_empty() && identifier.identify(&mine).is_ok());
+    /// # Ok::<(), pakad::ReadError>(())
+    /// ```
+    pub fn with<'a>(&self, pieces: impl IntoIterator<Item = &'a Piece>) -> (Self, Vec<&'a Piece>) {
+        let (mut taken, mut unused) = (Tradition::ALL.map(|_| Vec::new()), Vec::new());
+        for piece in pieces {
+            let example = self.answering(piece).ok().and_then(|identifier| {
+                let label = identifier.names().resolve(piece.label.as_ref()?)?;
+                Some(identifier.recipe().example(piece, label))
+            });
+            match example {
+                Some(example) => taken[piece.melody().tradition as usize].push((example, piece.melody())),
+                None => unused.push(piece),
+            }
+        }
+        let mut grown = self.grown(std::mem::take(&mut taken[self.tradition() as usize]));
+        for (tradition, added) in Tradition::ALL.into_iter().zip(taken) {
+            let is_needed = !added.is_empty() || self.others[tradition as usize].get().is_some();
+            if let Some(other) = is_needed.then(|| self.of(tradition).ok()).flatten() {
+                grown.adopt(other.grown(added));
+            }
+        }
+        (grown, unused)
+    }
+
+    fn grown(&self, added: Vec<(Example, &Melody)>) -> Self {
+        if added.is_empty() {
+            return self.copy(self.scorer.clone(), self.own.clone());
+        }
+        let tradition = self.tradition();
+        let (mut pool, mut melodies) = (Vec::new(), Vec::new());
+        match &self.own {
+            Some(own) => pool.extend(own.pool.iter().map(|(example, group)| (example.clone(), group.map(|_| None)))),
+            None => pool.extend(self.scorer.model.examples.iter().map(|example| (example.clone(), None))),
+        }
+        pool.extend(added.into_iter().map(|(example, written)| (example, Some(Some(written)))));
+        pool.sort_by_cached_key(|(example, _)| example.order());
+        let taken: Vec<Melody> = pool.iter().map(|(example, _)| example.melody(tradition)).collect();
+        let all: Vec<&Melody> = taken.iter().collect();
+        let labels: Vec<u32> = pool.iter().map(|(example, _)| example.label as u32).collect();
+        let (fates, all_groups) = (twins::thin(&all, &labels), twins::groups(&all));
+        let mut groups = Vec::new();
+        for (((_, own), melody), &group) in pool.iter().zip(&taken).zip(&all_groups) {
+            let forms = own.iter().flat_map(|written| written.filter(|it| *it != melody).into_iter().chain([melody]));
+            forms.cloned().for_each(|form| {
+                melodies.push(form);
+                groups.push(group);
+            });
+        }
+        let kept = pool.into_iter().zip(all_groups).zip(fates).filter(|(_, fate)| fate.stays());
+        let pool = kept.map(|(((example, own), group), _)| (example, own.map(|_| group))).collect();
+        let own = Own { pool, lookup: Lookup::new(melodies), groups, trained: Default::default() };
+        self.copy(own.scorer(&self.scorer, |_| false), Some(Arc::new(own)))
+    }
+
+    /// The scorer that may judge a piece: one without the user's pieces that are its twins.
+    pub(super) fn judge(&self, piece: &Piece) -> Arc<Scorer> {
+        let Some(own) = &self.own else { return self.scorer.clone() };
+        let melody = |notes| Melody { tradition: self.tradition(), notes };
+        let readings = self.theory().readings(piece).into_iter().map(|reading| melody(reading.notes.into_owned()));
+        let twins: BTreeSet<u32> = readings.flat_map(|it| own.lookup.twins_of(&it)).map(|at| own.groups[at]).collect();
+        if twins.is_empty() {
+            self.scorer.clone()
+        } else if self.recipe().trains() {
+            let folds = twins.iter().fold(0, |folds, group| folds | 1 << (group % FOLDS));
+            own.trained[folds]
+                .get_or_init(|| own.scorer(&self.scorer, |group| folds >> (group % FOLDS) & 1 == 1))
+                .clone()
+        } else {
+            own.scorer(&self.scorer, |group| twins.contains(&group))
+        }
+    }
+}
+
+impl Own {
+    fn scorer(&self, like: &Scorer, leaves_out: impl Fn(u32) -> bool) -> Arc<Scorer> {
+        let kept = self.pool.iter().filter(|(_, group)| !group.is_some_and(&leaves_out));
+        Arc::new(Scorer::new(Model::build(like.model.recipe.clone(), kept.map(|(it, _)| it.clone()).collect())))
+    }
+}
