@@ -121,21 +121,21 @@ fn bad_files_are_all_listed_and_the_old_artifact_stays() {
         ("p/bad.txt", "raga: Yaman\n\nN, R G M | P Z G R | S - - -"),
         ("p/bad.jsonl", "{\"notation\": \n"),
         ("p/ma.txt", "raga: Yaman\n\nN, R G M P M G R S"),
-        ("out.pakad", "old"),
+        ("out.pakad", "PAKADART old"),
     ]);
     let run = pakad(folder.path(), &["build-corpus", "--public", "p", "--out", "out.pakad"]);
     assert_eq!(run.code, 1);
     for expected in ["bad.txt:3:14", "bad.jsonl:", "dialect: sargam-m"] {
         assert!(run.err.contains(expected), "{expected}: {}", run.err);
     }
-    assert_eq!(fs::read(folder.path().join("out.pakad")).unwrap(), b"old");
+    assert_eq!(fs::read(folder.path().join("out.pakad")).unwrap(), b"PAKADART old");
 }
 
 /// A limit on file size stands in for a full disk, and its signal for a kill in mid-write.
 #[cfg(unix)]
 #[test]
 fn a_write_that_fails_or_is_killed_leaves_the_old_artifact() {
-    let folder = folder(&[("p/a.txt", BHUPALI), ("out.pakad", "old")]);
+    let folder = folder(&[("p/a.txt", BHUPALI), ("out.pakad", "PAKADART old")]);
     for (trap, code) in [("trap '' XFSZ;", Some(1)), ("", None)] {
         let script = format!("{trap} ulimit -c 0; ulimit -f 8; exec \"$0\" build-corpus --public p --out out.pakad");
         let output = Command::new("sh")
@@ -144,8 +144,10 @@ fn a_write_that_fails_or_is_killed_leaves_the_old_artifact() {
             .output()
             .unwrap();
         assert_eq!(output.status.code(), code);
-        assert_eq!(fs::read(folder.path().join("out.pakad")).unwrap(), b"old");
+        assert_eq!(fs::read(folder.path().join("out.pakad")).unwrap(), b"PAKADART old");
     }
+    build(folder.path(), &["--public", "p"]);
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 2, "the next run leaves no litter");
 }
 
 #[test]
@@ -206,4 +208,38 @@ fn the_package_carries_nothing_private() {
         .ok();
         assert!(list.contains(expected) && !list.contains("private"), "{list}");
     }
+}
+
+#[test]
+fn skip_bad_lists_what_it_passes_but_needs_every_source() {
+    let bad = "raga: Yaman\n\nN, R G M | P Z G R | S - - -";
+    let folder = folder(&[("p/a.txt", BHUPALI), ("p/b.txt", DURGA), ("p/bad.txt", bad)]);
+    let (bytes, report) = build(folder.path(), &["--public", "p", "--skip-bad"]);
+    assert!(bytes == plain() && report.contains("skipped 1: could not be read\n  p/bad.txt:3:14"), "{report}");
+    let args = ["build-corpus", "--public", "p", "--private", "typo", "--skip-bad", "--out", "o"];
+    assert_eq!(pakad(folder.path(), &args).code, 1);
+}
+
+#[test]
+fn the_report_lists_public_pieces_whose_label_is_implausible() {
+    let kafi = |number| {
+        let text = fs::read_to_string(repository(&format!("corpus-src/public/kafi-{number}.txt"))).unwrap();
+        text.replace("raga: Kafi", "raga: Yaman")
+    };
+    let folder =
+        folder(&[("p/a.txt", BHUPALI), ("p/1.txt", &kafi(1)), ("p/2.txt", &kafi(2)), ("p/drafts/3.txt", &kafi(3))]);
+    let report = build(folder.path(), &["--public", "p"]).1;
+    assert!(report.contains("implausible labels: 2") && !report.contains("3.txt"), "{report}");
+    assert!(report.contains("1.txt is labelled Yaman, and is more like Kafi"), "{report}");
+    let table = repository("corpus-src/ragas");
+    let report = build(folder.path(), &["--public", "p", "--table", table.to_str().unwrap()]).1;
+    assert!(report.contains("implausible labels: 2"), "{report}");
+}
+
+#[test]
+fn a_credit_may_say_that_a_model_composed_the_pieces() {
+    let folder = folder(&[("p/a.txt", BHUPALI), ("p/b.txt", &format!("source: A book\n{DURGA}"))]);
+    let (bytes, report) = build(folder.path(), &["--public", "p", "--credit", "model-composed"]);
+    assert_eq!(pakad::Identifier::from_bytes(&bytes).unwrap().manifest().model_composed, 1);
+    assert!(report.contains("model-composed: 1 of the examples"), "{report}");
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::input::HintArgs;
-use crate::pipeline::Build;
+use crate::pipeline::{Build, read_stored};
 
 /// Build an artifact from public pieces
 #[derive(clap::Args)]
@@ -25,6 +25,9 @@ pub(super) struct Args {
     /// Write nothing, and fail if the artifact at --out differs from what the sources give
     #[arg(long)]
     check: bool,
+    /// Build past pieces that cannot be read, and list them in the report
+    #[arg(long)]
+    skip_bad: bool,
     /// The raga table, as a TOML file or a folder of them, in place of the shipped one
     #[arg(long, value_name = "PATH")]
     table: Option<PathBuf>,
@@ -42,12 +45,16 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
-    let Args { public, private, out: path, check, table, tuning, licence, credit, hints } = args;
-    let built = Build { public, private, table, tuning, licence, credit, hints: hints.hints() }.run()?;
+    let Args { public, private, out: path, check, skip_bad, table, tuning, licence, credit, hints } = args;
+    let build = Build { public, private, table, tuning, licence, credit, hints: hints.hints(), skip_bad };
+    if !check {
+        build.check_output(&path)?;
+    }
+    let built = build.run()?;
     // The verdict comes before the report, so that a closed pipe can't turn a failure into a success.
     if !check {
         built.write(&path)?;
-    } else if !std::fs::read(&path).is_ok_and(|bytes| bytes == built.bytes()) {
+    } else if !read_stored(&path).is_ok_and(|bytes| bytes == built.bytes()) {
         anyhow::bail!("{} is stale or missing: run build-corpus without --check", path.display());
     }
     writeln!(out, "{built}{} {}", path.display(), if check { "is up to date" } else { "was written" })?;

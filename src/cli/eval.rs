@@ -4,11 +4,9 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Context;
-
 use super::input::HintArgs;
 use super::{load, write_json};
-use crate::pipeline;
+use crate::pipeline::{self, Kind, Output};
 
 /// Measure an artifact, with each scored piece and its twins left out
 #[derive(clap::Args)]
@@ -33,12 +31,11 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
+    let inputs = args.private.iter().chain(&args.corpus);
+    let page = args.html.as_ref().map(|path| Output::new(path, Kind::REPORT, inputs)).transpose()?;
     let report = pipeline::eval(load(args.corpus.as_deref())?, &args.private, &args.hints.hints())?;
     // The page comes first, so that a closed pipe can't leave it unwritten.
-    if let Some(path) = &args.html {
-        pipeline::write_atomically(path, report.html().as_bytes(), |_| Ok(()))
-            .with_context(|| format!("cannot write {}", path.display()))?;
-    }
+    page.map_or(Ok(()), |page| page.write(report.html().as_bytes()))?;
     if args.json { write_json(out, &report) } else { write!(out, "{report}") }?;
     Ok(ExitCode::SUCCESS)
 }

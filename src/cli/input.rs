@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::warn;
-use crate::formats::{self, Entry};
+use crate::formats::{self, Entry, Row};
 use crate::notation::{Cause, Dialect, FlatScope, Hints, Tonic};
-use crate::pipeline::sources;
-use crate::{Caveat, Piece, Tradition};
+use crate::pipeline::Claims;
+use crate::pipeline::sources::{self, Origin};
+use crate::{Caveat, Piece, Tradition, escape};
 
 // What to assume of pieces that do not say. A doc comment here would replace each command's own help.
 #[derive(clap::Args)]
@@ -57,14 +58,27 @@ pub(super) struct Input {
     pub(super) hints: HintArgs,
 }
 
+/// How many of the rows that were skipped for one reason are named.
+const ROWS_NAMED: usize = 5;
+
 impl Input {
     /// Calls `each` on every piece, until it fails. Bad pieces and a count of skips go to standard error.
     ///
     /// The code is a failure if a piece was bad or there was none.
-    pub(super) fn each(&self, mut each: impl FnMut(Piece) -> anyhow::Result<()>) -> anyhow::Result<ExitCode> {
+    pub(super) fn each(&self, each: impl FnMut(Piece) -> anyhow::Result<()>) -> anyhow::Result<ExitCode> {
+        self.watch(|_, _, _| {}, each)
+    }
+
+    /// [`Input::each`], which first shows every entry to `see`.
+    fn watch(
+        &self,
+        mut see: impl FnMut(&Origin, &Entry, Option<&Row>),
+        mut each: impl FnMut(Piece) -> anyhow::Result<()>,
+    ) -> anyhow::Result<ExitCode> {
         let (mut good, mut bad, mut skips, mut outcome) = (0, 0, BTreeMap::new(), Ok(()));
         let mut odd_modes = None;
-        let _ = self.entries(&mut |entry| {
+        let _ = self.entries(&mut |origin, entry, row| {
+            see(origin, &entry, row);
             match entry {
                 Entry::Piece(piece) => {
                     good += 1;
@@ -73,7 +87,13 @@ impl Input {
                     }
                     outcome = each(piece);
                 }
-                Entry::Skipped(reason) => *skips.entry(reason).or_insert(0_u64) += 1,
+                Entry::Skipped(reason) => {
+                    let (count, rows) = skips.entry(reason).or_insert((0_u64, Vec::new()));
+                    *count += 1;
+                    rows.extend(
+                        row.filter(|_| rows.len() < ROWS_NAMED).map(|row| format!("{}: {row}", origin.file.display())),
+                    );
+                }
                 Entry::Bad(error) => {
                     bad += 1;
                     warn(format_args!("error: {error}"));
@@ -82,8 +102,9 @@ impl Input {
             if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         outcome?;
-        for (reason, count) in skips {
+        for (reason, (count, rows)) in skips {
             warn(format_args!("skipped {count}: {reason}"));
+            rows.iter().for_each(|row| warn(format_args!("  {}", escape::terminal(row))));
         }
         if let Some((count, id)) = odd_modes {
             warn(format_args!("unlabelled {count}: the mode is not one of 1 to 8 (first: {id:?})"));
@@ -99,28 +120,54 @@ impl Input {
 
     /// Every piece, and the code that [`Input::each`] gives.
     pub(super) fn all(&self) -> anyhow::Result<(Vec<Piece>, ExitCode)> {
+        self.collect(|_, _, _| {})
+    }
+
+    /// The same, for a model that is to be saved. It is an error if anything is private.
+    pub(super) fn all_public(&self) -> anyhow::Result<(Vec<Piece>, ExitCode)> {
+        let (mut claims, mut private) = (Claims::default(), None);
+        let all = self.collect(|origin, entry, row| {
+            claims.see(origin, entry, row);
+            if let (None, Entry::Piece(Piece { mark: Some(mark), .. })) = (&private, entry) {
+                let row = row.map(|row| format!(", {row},")).unwrap_or_default();
+                private = Some(format!("{}{row} is private ({mark})", origin.file.display()));
+            }
+        })?;
+        if let Some(private) = private {
+            anyhow::bail!("{private}, and a saved model gives its melodies away: leave out the piece or --save");
+        }
+        claims.disputes().into_iter().next().map_or(Ok(all), |dispute| Err(anyhow::anyhow!(dispute.message)))
+    }
+
+    fn collect(&self, see: impl FnMut(&Origin, &Entry, Option<&Row>)) -> anyhow::Result<(Vec<Piece>, ExitCode)> {
         let mut pieces = Vec::new();
-        let code = self.each(|piece| {
+        let code = self.watch(see, |piece| {
             pieces.push(piece);
             Ok(())
         })?;
         Ok((pieces, code))
     }
 
-    fn entries(&self, each: &mut dyn FnMut(Entry) -> ControlFlow<()>) -> ControlFlow<()> {
+    /// The files and folders that are read.
+    pub(super) fn sources(&self) -> &[PathBuf] {
+        &self.sources
+    }
+
+    fn entries(&self, each: &mut dyn FnMut(&Origin, Entry, Option<&Row>) -> ControlFlow<()>) -> ControlFlow<()> {
         let hints = self.hints.hints();
+        let typed = Origin { file: "notes".into(), real: "notes".into(), mark: None };
         if let Some(notes) = &self.notes {
-            each(formats::read_text(notes, &hints).into())?;
+            each(&typed, formats::read_text(notes, &hints).into(), None)?;
         } else if self.sources.is_empty() {
             if io::stdin().is_terminal() {
                 let message = "give a file, a folder or notes in quotes, such as \"N, R G m P\"; see --help\n";
                 clap::Error::raw(clap::error::ErrorKind::MissingRequiredArgument, message).exit();
             }
-            return sources::walk(Path::new("-"), &hints, |_, entry| each(entry));
+            return sources::walk_rows(Path::new("-"), &hints, each);
         }
         self.sources.iter().try_for_each(|source| match as_notation(source, &hints) {
-            Some(entry) => each(entry),
-            None => sources::walk(source, &hints, |_, entry| each(entry)),
+            Some(entry) => each(&typed, entry, None),
+            None => sources::walk_rows(source, &hints, &mut *each),
         })
     }
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use clap::{ValueEnum, value_parser};
 
 use crate::paper::{self, Corpus, Curves, Method, Plan, Sampling};
-use crate::pipeline::{progress, write_atomically};
+use crate::pipeline::{Kind, Output, progress};
 
 /// Reproduce the tables and figures of Lanz and Hajič (2025) on Cantus data
 ///
@@ -47,6 +47,27 @@ pub(super) struct Args {
     json: bool,
 }
 
+const FIGURE: Kind = Kind::text("a figure that reproduce drew", |start| {
+    start.contains("font-size=\"13\">\n<title>")
+        && start.contains("</title>\n<rect width=\"100%\" height=\"100%\" fill=\"white\"/>")
+});
+const FILES: [(&str, Kind); 4] = [
+    (
+        "tables.md",
+        Kind::text("the tables that reproduce wrote", |start| start.starts_with("# Lanz and Hajič (2025), reproduced")),
+    ),
+    (
+        "scores.jsonl",
+        Kind::text("the scores that reproduce wrote", |start| {
+            ["\"seed\":", "\"method\":", "\"tested\":", "\"f1\":"]
+                .iter()
+                .all(|key| start.lines().take(1).any(|line| line.contains(key)))
+        }),
+    ),
+    ("figure-1.svg", FIGURE),
+    ("melodies.svg", FIGURE),
+];
+
 pub(super) fn run(args: Args, out: &mut dyn Write) -> Result<ExitCode> {
     let plan = Plan {
         samplings: chosen(&args.split),
@@ -55,6 +76,8 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> Result<ExitCode> {
         epochs: args.epochs.into(),
     };
     // Whatever can be wrong with the folders comes out before the long part.
+    let outputs = FILES.iter().map(|&(name, kind)| Output::new(&args.out.join(name), kind, [&args.data]));
+    let outputs: Vec<Output> = outputs.collect::<Result<_, _>>()?;
     let corpus = Corpus::read(&args.data)?;
     let published = Curves::published(&args.data)?;
     let unwritable = || format!("cannot write to {}", args.out.display());
@@ -79,14 +102,16 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> Result<ExitCode> {
     let tables = paper::tables(&corpus, &plan, &scores, &curves).into_bytes();
     let mut json = Vec::new();
     scores.iter().try_for_each(|score| super::write_json(&mut json, score))?;
-    let figures = [("figure-1.svg", paper::figure_1(&curves)), ("melodies.svg", paper::segmented_melodies(&scores))];
-    let figures = figures.iter().filter_map(|(name, svg)| Some((*name, svg.as_ref()?.as_bytes())));
+    let figures = [paper::figure_1(&curves), paper::segmented_melodies(&scores)].map(|svg| svg.map(String::into_bytes));
     // A closed pipe must not cost the files, nor a full disk the output.
     let printed = out.write_all(if args.json { &json } else { &tables }).and_then(|()| out.flush());
-    for (name, bytes) in [("tables.md", &tables[..]), ("scores.jsonl", &json[..])].into_iter().chain(figures) {
-        let path = args.out.join(name);
-        write_atomically(&path, bytes, |_| Ok(())).with_context(unwritable)?;
-        super::warn(format_args!("wrote {}", path.display()));
+    for ((output, (name, _)), bytes) in
+        outputs.iter().zip(FILES).zip([Some(tables), Some(json)].into_iter().chain(figures))
+    {
+        if let Some(bytes) = bytes {
+            output.write(&bytes)?;
+            super::warn(format_args!("wrote {}", args.out.join(name).display()));
+        }
     }
     printed?;
     Ok(ExitCode::SUCCESS)

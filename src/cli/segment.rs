@@ -1,13 +1,12 @@
 //! `pakad segment`.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use clap::builder::RangedU64ValueParser;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -15,9 +14,9 @@ use serde::Serialize;
 use super::input::Input;
 use super::{label, warn, write_json};
 use crate::escape::terminal;
-use crate::pipeline::{progress, write_atomically};
+use crate::pipeline::{Kind, Output, progress, read_stored};
 use crate::segment::{Fit, Options, Provenance, Segmenter};
-use crate::{Boundary, LoadError, Note, Piece, Representation, Tradition, Visibility};
+use crate::{Boundary, Note, Piece, Representation, Tradition};
 
 /// Divide melodies into the segments that recur in them
 ///
@@ -110,7 +109,9 @@ struct Characteristic<'a> {
 
 pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
     let loaded = args.load.as_deref().map(load).transpose()?;
-    let (pieces, code) = args.input.all()?;
+    let output =
+        args.training.save.as_ref().map(|path| Output::new(path, Kind::SEGMENTER, args.input.sources())).transpose()?;
+    let (pieces, code) = if output.is_some() { args.input.all_public() } else { args.input.all() }?;
     let Some(first) = pieces.first() else { return Ok(code) };
     let tradition = loaded.as_ref().map_or(first.melody().tradition, |(_, provenance)| provenance.tradition);
     for piece in &pieces {
@@ -121,7 +122,7 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
     ensure!(code == ExitCode::SUCCESS || args.training.save.is_none(), "nothing was saved, as a piece was not read");
     let (segmenter, provenance) = match loaded {
         Some(loaded) => loaded,
-        None => args.training.run(&pieces, tradition)?,
+        None => args.training.run(&pieces, tradition, output.as_ref())?,
     };
 
     let representation = provenance.representation;
@@ -158,23 +159,17 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
 }
 
 fn load(path: &Path) -> anyhow::Result<(Segmenter, Provenance)> {
-    let read = || anyhow::Ok(Segmenter::from_bytes(&fs::read(path)?)?);
+    let read = || anyhow::Ok(Segmenter::from_bytes(&read_stored(path)?)?);
     read().with_context(|| format!("cannot load the segmenter model {}", path.display()))
 }
 
 impl Training {
-    fn run(&self, pieces: &[Piece], tradition: Tradition) -> anyhow::Result<(Segmenter, Provenance)> {
-        if let Some(path) = &self.save {
-            if let Some(piece) = pieces.iter().find(|piece| piece.visibility == Visibility::Private) {
-                bail!(
-                    "{} is private, and a saved model gives its melodies away: leave out the piece or --save",
-                    piece.id
-                );
-            }
-            let is_other = |error: anyhow::Error| error.downcast_ref() == Some(&LoadError::WrongKind);
-            let in_the_way = path.is_dir() || path.is_file() && load(path).is_err_and(is_other);
-            ensure!(!in_the_way, "{} exists and is not a segmenter model: save under another name", path.display());
-        }
+    fn run(
+        &self,
+        pieces: &[Piece],
+        tradition: Tradition,
+        output: Option<&Output>,
+    ) -> anyhow::Result<(Segmenter, Provenance)> {
         let used: Vec<_> = pieces.iter().filter(|piece| !self.per_class || piece.label.is_some()).collect();
         ensure!(!used.is_empty(), "--per-class needs pieces with a raga or a mode, and none has one");
         if used.len() < pieces.len() {
@@ -202,11 +197,7 @@ impl Training {
             licences: distinct(|piece| piece.licence.as_deref(), &self.licence),
             credits: distinct(|piece| piece.source.as_deref(), &self.credit),
         };
-        if let Some(path) = &self.save {
-            let verify = |bytes: &[u8]| Segmenter::from_bytes(bytes).map(drop).map_err(io::Error::other);
-            write_atomically(path, &segmenter.to_bytes(&provenance), verify)
-                .with_context(|| format!("cannot save {}", path.display()))?;
-        }
+        output.map_or(Ok(()), |output| output.write(&segmenter.to_bytes(&provenance)))?;
         Ok((segmenter, provenance))
     }
 }

@@ -102,6 +102,13 @@ pub enum Skip {
     RepeatedFolder,
 }
 
+impl Skip {
+    /// Whether the row had a melody that was lost, so that it is worth naming.
+    pub fn is_fault(self) -> bool {
+        self == Self::BadCantusRow
+    }
+}
+
 impl fmt::Display for Skip {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {

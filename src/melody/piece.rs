@@ -15,7 +15,7 @@ pub enum Visibility {
 }
 
 /// Why a piece is private. It quotes at most the name of a field.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Mark {
     /// Its source was given as private.

@@ -1,15 +1,17 @@
 //! Reads every source of a run, and settles which pieces are private and which can be examples.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use super::sources::{Origin, walk};
-use super::{Error, progress};
-use crate::formats::Entry;
+use super::listing::Listing;
+use super::sources::{Origin, walk_rows};
+use super::{Claims, Error, progress};
+use crate::formats::{Entry, Row};
 use crate::model::names::Names;
-use crate::notation::{Hints, Reading};
-use crate::{Caveat, Piece, Tradition, Visibility};
+use crate::notation::{Hints, NoticeKind, ReadError};
+use crate::{Caveat, Mark, Piece, Tradition, Visibility, escape};
 
 /// How many entries were left out, by reason.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -34,55 +36,145 @@ pub(super) struct Gathered {
     pub(super) skips: Skips,
 }
 
-/// Reads the sources, or lists every bad file. What lies under a private source is private, whatever else holds it.
+/// What a build's report says of the reading.
+#[derive(Debug, Default)]
+pub(super) struct Account {
+    pub(super) kept_out: BTreeMap<Mark, usize>,
+    /// The errors of the pieces that could not be read.
+    bad: Vec<String>,
+    /// The notices of public pieces.
+    notices: BTreeMap<NoticeKind, Listing<5>>,
+    /// The rows of public sources that were skipped for a fault.
+    faulty: Listing<5>,
+}
+
+impl fmt::Display for Account {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (mark, count) in &self.kept_out {
+            writeln!(f, "kept out {count}: {}", escape::terminal(&mark.to_string()))?;
+        }
+        if !self.bad.is_empty() {
+            writeln!(f, "skipped {}: could not be read", self.bad.len())?;
+            self.bad.iter().try_for_each(|error| writeln!(f, "  {error}"))?;
+        }
+        if self.faulty.count > 0 {
+            writeln!(f, "rows with a fault that is not yours to mend: {}", self.faulty.count)?;
+            self.faulty.write(f, 0, "")?;
+        }
+        self.notices.iter().try_for_each(|(kind, notices)| {
+            let kind = serde_json::to_value(kind).unwrap_or_default();
+            writeln!(f, "notices, {}: {}", kind.as_str().unwrap_or_default().replace('_', " "), notices.count)?;
+            notices.write(f, 0, "; `pakad read` shows all")
+        })
+    }
+}
+
+/// Reads the sources, or lists every bad file.
 pub(super) fn gather(public: &[PathBuf], private: &[PathBuf], hints: &Hints) -> Result<Gathered, Error> {
+    gather_and_account(public, private, hints, false).map(|(gathered, _)| gathered)
+}
+
+/// What lies under a private source is private, whatever else holds it. `skip_bad` goes past unreadable pieces, but not
+/// past a missing source or a dispute, either of which could let a private piece through.
+pub(super) fn gather_and_account(
+    public: &[PathBuf],
+    private: &[PathBuf],
+    hints: &Hints,
+    skip_bad: bool,
+) -> Result<(Gathered, Account), Error> {
     let root = |source: &PathBuf| source.canonicalize().unwrap_or_else(|_| source.clone());
     let private_roots: Vec<PathBuf> = private.iter().map(root).collect();
-    let (mut gathered, mut problems, mut walked) = (Gathered::default(), Vec::new(), BTreeSet::new());
+    let (mut gathered, mut account, mut claims) = (Gathered::default(), Account::default(), Claims::default());
+    let (mut problems, mut walked) = (Vec::new(), BTreeSet::new());
     let bar = progress("reading", None);
     let sources = private.iter().map(|source| (source, true)).chain(public.iter().map(|source| (source, false)));
     for (source, is_private) in sources.filter(|(source, _)| walked.insert(root(source))) {
         let mut parts: BTreeMap<Option<String>, Vec<Piece>> = BTreeMap::new();
-        let _ = walk(source, hints, |origin, entry| {
+        let hints = Hints { private: is_private || hints.private, ..hints.clone() };
+        let _ = walk_rows(source, &hints, |origin, entry, row| {
             bar.inc(1);
-            match entry {
-                // The private source's own walk has had it.
-                _ if !is_private && private_roots.iter().any(|root| origin.real.starts_with(root)) => {}
+            // The private source's own walk has had it.
+            if !is_private && private_roots.iter().any(|root| origin.real.starts_with(root)) {
+                return ControlFlow::Continue(());
+            }
+            claims.see(origin, &entry, row);
+            match settled(entry, origin, row) {
+                // It is one of the disputes.
+                Entry::Bad(_) if origin.mark.is_none() && row.is_some_and(|row| row.is_stray_mark) => {}
+                Entry::Bad(error) if skip_bad && (source.exists() || source == Path::new("-")) => {
+                    account.bad.push(error.to_string())
+                }
                 Entry::Bad(error) => problems.push(error.to_string()),
-                Entry::Skipped(reason) => gathered.skips.count(reason),
-                Entry::Piece(Piece { id, reading: Reading { dialect, alternative: Some(other), .. }, .. }) => {
-                    let (file, other) = (origin.file.display(), other.dialect);
-                    problems.push(format!(
-                        "{file}: the spelling of {id} allows two readings: give it `dialect: {dialect}` or \
-                         `dialect: {other}`, or give the source --dialect"
-                    ));
+                Entry::Skipped(reason) => {
+                    gathered.skips.count(reason);
+                    if let Some(row) = row.filter(|row| reason.is_fault() && !row.private) {
+                        account.faulty.add(|| format!("{}: {row}", origin.file.display()));
+                    }
                 }
                 Entry::Piece(mut piece) => {
-                    if is_private {
-                        piece.visibility = Visibility::Private;
-                    }
-                    piece.reading.spans = Vec::new();
-                    piece.reading.melody.notes.shrink_to_fit();
+                    account.take(&mut piece, origin, row);
                     parts.entry(part_name(source, origin)).or_default().push(piece);
                 }
             }
             ControlFlow::Continue(())
         });
         for (part, pieces) in parts {
-            let name = part.filter(|_| pieces.len() >= FEWEST_NAMED).unwrap_or_else(|| source_name(source));
+            let name = part.filter(|_| pieces.len() >= FEWEST_NAMED).unwrap_or_else(|| source_name(source, &pieces));
             gathered.pieces.extend(pieces.into_iter().map(|piece| (piece, name.clone())));
         }
     }
+    problems.extend(claims.disputes().into_iter().map(|dispute| dispute.message));
     Error::unless_empty(problems)?;
-    Ok(gathered)
+    Ok((gathered, account))
+}
+
+/// Turns a piece that leaves too much open into an error.
+fn settled(entry: Entry, origin: &Origin, row: Option<&Row>) -> Entry {
+    let Entry::Piece(piece) = &entry else { return entry };
+    let message = match (&piece.mark, &piece.reading.alternative) {
+        (Some(mark @ Mark::Unclear(_)), _) => format!("{mark}: make it say yes or no, or public or private"),
+        (_, Some(other)) => {
+            let name = if piece.visibility == Visibility::Public { &piece.id } else { "this piece" };
+            let (dialect, other) = (piece.reading.dialect, other.dialect);
+            format!(
+                "the spelling of {name} allows two readings: give it `dialect: {dialect}` or `dialect: {other}`, or \
+                 give the source --dialect"
+            )
+        }
+        _ => return entry,
+    };
+    let message = row.map_or(message.clone(), |row| format!("{row}: {message}"));
+    Entry::Bad(
+        ReadError { line: row.map(|row| row.line), ..ReadError::new(message) }.in_file(origin.file.to_string_lossy()),
+    )
+}
+
+impl Account {
+    /// Counts a piece, and frees all of it that a million pieces cannot afford to keep.
+    fn take(&mut self, piece: &mut Piece, origin: &Origin, row: Option<&Row>) {
+        let reading = &mut piece.reading;
+        let notices = std::mem::take(&mut reading.notices);
+        (reading.spans, reading.roles, reading.lyrics) = Default::default();
+        reading.melody.notes.shrink_to_fit();
+        if piece.visibility == Visibility::Private {
+            *self.kept_out.entry(piece.mark.clone().unwrap_or(Mark::Source)).or_default() += 1;
+            return;
+        }
+        for notice in notices {
+            self.notices.entry(notice.kind).or_default().add(|| match row {
+                Some(row) => format!("{}: {row}: {notice}", origin.file.display()),
+                None => format!("{}: {notice}", origin.file.display()),
+            });
+        }
+    }
 }
 
 /// A file or folder inside a source is named in reports only if it has this many pieces. A smaller one's name may be a title.
 const FEWEST_NAMED: usize = 10;
 
 /// The name of a source: that of its folder or of its many-piece file.
-fn source_name(source: &Path) -> String {
-    let name = source.file_name().filter(|_| source.is_dir() || has_many(source));
+fn source_name(source: &Path, pieces: &[Piece]) -> String {
+    let name = source.file_name().filter(|_| source.is_dir() || pieces.len() >= FEWEST_NAMED && has_many(source));
     name.map_or_else(|| "other files".to_owned(), |name| name.to_string_lossy().into_owned())
 }
 

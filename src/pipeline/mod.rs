@@ -2,56 +2,60 @@
 
 pub(crate) mod audit;
 mod build;
+mod built;
+mod claims;
 mod error;
 mod eval;
 mod fit;
 mod gather;
+mod listing;
+mod output;
 pub mod sources;
 mod table;
 pub(crate) mod trial;
 pub(crate) mod tune;
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 
-pub use build::{Build, Built};
+pub use build::Build;
+pub use built::Built;
+pub use claims::{Claims, Dispute};
 pub use error::Error;
 pub use eval::{Report, eval};
+pub use output::{Kind, Output};
+#[cfg(feature = "cli")]
+pub(crate) use table::read_tuning;
 
 use crate::Identifier;
 
-/// The largest artifact that is loaded from a file.
-const MAX_ARTIFACT: u64 = 1 << 28;
+/// The largest artifact or model that is loaded from a file.
+const MAX_STORED: u64 = 1 << 28;
 
 /// Loads an artifact from a file.
 ///
 /// # Errors
 /// If the file cannot be read, is over 256 MiB, or is not a sound artifact.
 pub fn load(path: &Path) -> Result<Identifier, Error> {
-    let mut bytes = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| match file.metadata()?.len() {
-        length if length > MAX_ARTIFACT => Err(io::Error::other("an artifact may be 256 MiB at most")),
-        length => {
-            bytes.reserve(length as usize);
-            file.take(MAX_ARTIFACT).read_to_end(&mut bytes)
-        }
-    });
-    read.map_err(|error| Error::in_file(path, error))?;
+    let bytes = read_stored(path).map_err(|error| Error::in_file(path, error))?;
     Identifier::from_bytes(&bytes).map_err(|error| Error::in_file(path, error))
 }
 
-/// Writes a file whole or not at all: `verify` sees the bytes read back before they replace what was there.
-pub fn write_atomically(path: &Path, bytes: &[u8], verify: impl FnOnce(&[u8]) -> io::Result<()>) -> io::Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    std::fs::create_dir_all(folder)?;
-    // `File::create_new` gives the usual permissions, where tempfile's own are owner-only.
-    let mut file =
-        tempfile::Builder::new().prefix(".pakad-").make_in(folder, |path| std::fs::File::create_new(path))?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    verify(&std::fs::read(file.path())?)?;
-    file.persist(path)?;
-    Ok(())
+/// The bytes of an artifact or a segmenter model.
+///
+/// # Errors
+/// If the file cannot be read, or is over 256 MiB.
+pub fn read_stored(path: &Path) -> io::Result<Vec<u8>> {
+    let file = std::fs::File::open(path)?;
+    let (length, mut bytes) = (file.metadata()?.len(), Vec::new());
+    // A pipe does not know its length.
+    if length <= MAX_STORED {
+        bytes.reserve(length as usize);
+        if file.take(MAX_STORED + 1).read_to_end(&mut bytes)? as u64 <= MAX_STORED {
+            return Ok(bytes);
+        }
+    }
+    Err(io::Error::other("an artifact or a model may be 256 MiB at most"))
 }
 
 /// A progress bar on standard error, which shows only on a terminal. Without a total it counts.

@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::Visibility;
-use crate::formats::{self, Entry, Skip};
+use super::Kind;
+use crate::Mark;
+use crate::formats::{self, Entry, Row, Skip};
 use crate::notation::{Cause, Hints, ReadError};
 
 /// Where an entry came from.
@@ -19,11 +20,13 @@ pub struct Origin {
     pub file: PathBuf,
     /// Its canonical path, or `file` again where it has none.
     pub real: PathBuf,
+    /// Why everything in the file is private, if the way to it says so.
+    pub mark: Option<Mark>,
 }
 
 impl Origin {
     fn of(file: &Path) -> Self {
-        Self { file: file.to_owned(), real: fs::canonicalize(file).unwrap_or_else(|_| file.to_owned()) }
+        Self { file: file.to_owned(), real: fs::canonicalize(file).unwrap_or_else(|_| file.to_owned()), mark: None }
     }
 
     fn bad(&self, message: impl Into<String>) -> Entry {
@@ -39,31 +42,51 @@ impl Origin {
     }
 }
 
-type Sink<'a> = &'a mut dyn FnMut(&Origin, Entry) -> ControlFlow<()>;
+type Sink<'a> = &'a mut dyn FnMut(&Origin, Entry, Option<&Row>) -> ControlFlow<()>;
 
 /// Reads a file, every file under a folder in the order of their names, or standard input for `-`.
 ///
-/// Links are followed, and a piece reached through one that leaves the source is private. A missing source, a broken
-/// link and a loop each give an [`Entry::Bad`].
+/// Links are followed, and a piece reached through one that leaves the source is private. So is one in a file, or in a
+/// folder inside the source, with a name such as `private` or `drafts`. A missing source, a broken link and a loop each give an [`Entry::Bad`].
 pub fn walk(source: &Path, hints: &Hints, mut each: impl FnMut(&Origin, Entry) -> ControlFlow<()>) -> ControlFlow<()> {
+    walk_rows(source, hints, |origin, entry, _| each(origin, entry))
+}
+
+/// Like [`walk`], and gives the row that each entry came from, if its file has rows.
+pub fn walk_rows(
+    source: &Path,
+    hints: &Hints,
+    mut each: impl FnMut(&Origin, Entry, Option<&Row>) -> ControlFlow<()>,
+) -> ControlFlow<()> {
+    let given = hints.private.then_some(Mark::Source);
     if source == Path::new("-") {
-        let origin = Origin { file: source.to_owned(), real: source.to_owned() };
-        return formats::read("stdin", io::stdin().lock(), hints, |entry| each(&origin, entry));
+        let origin = Origin { file: source.to_owned(), real: source.to_owned(), mark: given };
+        return formats::read_rows("stdin", io::stdin().lock(), hints, |entry, row| each(&origin, entry, row));
     }
-    let origin = Origin::of(source);
+    let mut origin = Origin { mark: given, ..Origin::of(source) };
     let name = source.file_name().unwrap_or_default().to_string_lossy();
     match fs::metadata(source) {
         Ok(found) if found.is_dir() => walk_folder(&origin, hints, &mut each),
         // A shell's `folder/*` names the README too.
-        Ok(_) if is_stray(&name) => each(&origin, Entry::Skipped(Skip::StrayFile)),
-        Ok(_) => read_file(&name, &origin, false, hints, &mut each),
-        Err(error) => each(&origin, origin.failed(&error)),
+        Ok(_) if is_stray(&name) => each(&origin, Entry::Skipped(Skip::StrayFile), None),
+        Ok(_) => {
+            let mut names = [source, &origin.real].into_iter().filter_map(Path::file_name);
+            let is_named = names.any(|name| has_private_name(name.as_ref()));
+            origin.mark = origin.mark.or(is_named.then_some(Mark::Name));
+            read_file(&name, &origin, hints, &mut each)
+        }
+        Err(error) => each(&origin, origin.failed(&error), None),
     }
 }
 
+/// Whether a relative path has a part such as `drafts` or `yaman.private.txt`.
+fn has_private_name(path: &Path) -> bool {
+    path.iter().map(|name| name.to_string_lossy()).any(|name| formats::is_private_name(&name))
+}
+
 fn walk_folder(root: &Origin, hints: &Hints, each: Sink) -> ControlFlow<()> {
-    // Each open folder's real path, and whether the way to it left the source. Only links need resolving.
-    let mut folders = vec![(root.real.clone(), false)];
+    // Each open folder's real path, and what the way to it says. Only links need resolving.
+    let mut folders = vec![(root.real.clone(), root.mark.clone())];
     let mut seen = HashSet::new();
     let mut entries = WalkDir::new(&root.file).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
     while let Some(entry) = entries.next() {
@@ -81,44 +104,50 @@ fn walk_folder(root: &Origin, hints: &Hints, each: Sink) -> ControlFlow<()> {
                     Some(error) => origin.failed(error),
                     None => origin.bad(LOOP),
                 };
-                each(&origin, entry)?;
+                each(&origin, entry, None)?;
                 continue;
             }
         };
         folders.truncate(entry.depth());
-        let (parent, left) = &folders[entry.depth() - 1];
-        let origin = match entry.path_is_symlink() {
+        let (parent, inherited) = &folders[entry.depth() - 1];
+        let is_link = entry.path_is_symlink();
+        let mut origin = match is_link {
             true => Origin::of(entry.path()),
-            false => Origin { file: entry.path().to_owned(), real: parent.join(entry.file_name()) },
+            false => Origin { file: entry.path().to_owned(), real: parent.join(entry.file_name()), mark: None },
         };
-        let unresolved = entry.path_is_symlink() && origin.real == origin.file;
-        let left = *left || unresolved || !origin.real.starts_with(&root.real);
+        let inside = origin.real.strip_prefix(&root.real).ok().filter(|_| !is_link || origin.real != origin.file);
+        let is_named = has_private_name(entry.file_name().as_ref()) || is_link && inside.is_some_and(has_private_name);
+        origin.mark = match inherited {
+            None | Some(Mark::Link) if is_named => Some(Mark::Name),
+            None if inside.is_none() => Some(Mark::Link),
+            mark => mark.clone(),
+        };
         let name = entry.file_name().to_string_lossy();
         if entry.file_type().is_dir() {
             let refusal = if name.starts_with('.') || name == "__MACOSX" {
                 Entry::Skipped(Skip::StrayFile)
             } else if folders.iter().any(|(real, _)| *real == origin.real) {
                 origin.bad(LOOP)
-            } else if !seen.insert((origin.real.clone(), left)) {
+            } else if !seen.insert((origin.real.clone(), origin.mark.clone())) {
                 Entry::Skipped(Skip::RepeatedFolder)
             } else {
-                folders.push((origin.real, left));
+                folders.push((origin.real, origin.mark));
                 continue;
             };
             entries.skip_current_dir();
-            each(&origin, refusal)?;
-        } else if is_stray(&name) || !entry.file_type().is_file() {
-            each(&origin, Entry::Skipped(Skip::StrayFile))?;
+            each(&origin, refusal, None)?;
+        } else if is_stray(&name) || !entry.file_type().is_file() || is_own_report(&name, &origin) {
+            each(&origin, Entry::Skipped(Skip::StrayFile), None)?;
         } else if formats::has_known_extension(&name) {
-            read_file(&relative_name(&entry), &origin, left, hints, &mut |origin, entry| match entry {
+            read_file(&relative_name(&entry), &origin, hints, &mut |origin, entry, row| match entry {
                 // Folders of music often hold an index or a list of facts in this form.
                 Entry::Bad(error) if name.ends_with(".tsv") && error.cause == Cause::NoMelodyColumn => {
-                    each(origin, Entry::Skipped(Skip::OtherTable))
+                    each(origin, Entry::Skipped(Skip::OtherTable), None)
                 }
-                entry => each(origin, entry),
+                entry => each(origin, entry, row),
             })?;
         } else {
-            each(&origin, Entry::Skipped(Skip::UnknownExtension))?;
+            each(&origin, Entry::Skipped(Skip::UnknownExtension), None)?;
         }
     }
     ControlFlow::Continue(())
@@ -143,18 +172,24 @@ fn is_stray(name: &str) -> bool {
         || STEMS.iter().any(|stray| stem.eq_ignore_ascii_case(stray))
 }
 
-fn read_file(name: &str, origin: &Origin, private: bool, hints: &Hints, each: Sink) -> ControlFlow<()> {
+/// `eval --html` may have put its page among the pieces.
+fn is_own_report(name: &str, origin: &Origin) -> bool {
+    name.ends_with(".html") && Kind::REPORT.is_at(&origin.file).unwrap_or(false)
+}
+
+fn read_file(name: &str, origin: &Origin, hints: &Hints, each: Sink) -> ControlFlow<()> {
     let file = match File::open(&origin.file) {
         Ok(file) => file,
-        Err(error) => return each(origin, origin.failed(&error)),
+        Err(error) => return each(origin, origin.failed(&error), None),
     };
-    formats::read(name, io::BufReader::new(file), hints, |mut entry| {
+    let hints = Hints { private: origin.mark.is_some(), ..hints.clone() };
+    formats::read_rows(name, io::BufReader::new(file), &hints, |mut entry, row| {
         match &mut entry {
-            Entry::Piece(piece) if private => piece.visibility = Visibility::Private,
+            Entry::Piece(piece) if hints.private => piece.mark.clone_from(&origin.mark),
             // An id is relative to the source, but an error needs a path that opens.
             Entry::Bad(error) => error.file = Some(origin.file.to_string_lossy().into_owned()),
             _ => {}
         }
-        each(origin, entry)
+        each(origin, entry, row)
     })
 }

@@ -120,12 +120,14 @@ pub fn build_corpus(
     out: PathBuf,
     files: (Option<PathBuf>, Option<PathBuf>),
     terms: (Option<String>, Option<String>),
+    skip_bad: bool,
     hints: &Bound<PyDict>,
 ) -> PyResult<String> {
     let (public, private) = sources;
     let (table, tuning) = files;
     let (licence, credit) = terms;
-    let build = Build { public, private, table, tuning, licence, credit, hints: parse_hints(hints)? };
+    let build = Build { public, private, table, tuning, licence, credit, hints: parse_hints(hints)?, skip_bad };
+    build.check_output(&out).map_err(unbuildable)?;
     let built = worker::run(py, move |_| build.run().map_err(unbuildable))?;
     // Only a build that was waited for to its end is written.
     worker::finish(py, || built.write(&out))?.map_err(unbuildable)?;

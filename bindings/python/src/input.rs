@@ -1,13 +1,14 @@
 //! Turns texts and files into pieces.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use pakad::formats::{Entry, read_text};
+use pakad::formats::{Entry, Row, read_text};
 use pakad::notation::Hints;
-use pakad::pipeline::sources::walk;
+use pakad::pipeline::Claims;
+use pakad::pipeline::sources::{Origin, walk_rows};
 use pakad::{ReadError, Visibility};
 use pyo3::exceptions::{PyBaseException, PyTypeError};
 use pyo3::prelude::*;
@@ -92,22 +93,27 @@ pub fn read_files(
     past_errors: bool,
     hints: &Bound<PyDict>,
 ) -> PyResult<Found> {
-    let hints = parse_hints(hints)?;
+    let hints = Hints { private, ..parse_hints(hints)? };
     let (pieces, skips, errors) = worker::run(py, move |stop| {
         let (mut pieces, mut skips, mut errors) = (Vec::new(), BTreeMap::new(), Vec::new());
-        let mut take = |entry| {
+        let mut claims = Claims::default();
+        let mut take = |origin: &Origin, entry, row: Option<&Row>| {
+            claims.see(origin, &entry, row);
             match entry {
-                Entry::Piece(piece) if private => {
-                    pieces.push(pakad::Piece { visibility: Visibility::Private, ..piece }.into())
-                }
-                Entry::Piece(piece) => pieces.push(piece.into()),
+                Entry::Piece(piece) => pieces.push((piece, origin.file.clone())),
                 Entry::Skipped(reason) => *skips.entry(reason.to_string()).or_default() += 1,
                 Entry::Bad(error) => errors.push(error),
             }
             if past_errors || errors.is_empty() { stop.flow() } else { ControlFlow::Break(()) }
         };
-        let _ = sources.iter().try_for_each(|source| walk(source, &hints, |_, entry| take(entry)));
-        Ok((pieces, skips, errors))
+        let _ = sources.iter().try_for_each(|source| walk_rows(source, &hints, &mut take));
+        // A model may be fitted on these pieces and saved, so what would fail a build is private here.
+        let disputed: HashSet<PathBuf> = claims.disputes().into_iter().map(|dispute| dispute.file).collect();
+        let settled = |(piece, file): (pakad::Piece, PathBuf)| match disputed.contains(&file) {
+            true => pakad::Piece { visibility: Visibility::Private, ..piece }.into(),
+            false => piece.into(),
+        };
+        Ok((pieces.into_iter().map(settled).collect(), skips, errors))
     })?;
     Ok((pieces, skips, errors.into_iter().map(|error| unreadable(error, None).into_value(py)).collect()))
 }

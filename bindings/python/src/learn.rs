@@ -4,8 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use pakad::learn::{self, Examples};
+use pakad::pipeline::{Kind, Output, read_stored};
 use pakad::segment::{self, Fit, Provenance, Segmentation};
 use pakad::{Melody, Representation};
+use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
@@ -131,9 +133,18 @@ impl Segmenter {
     }
 
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
-        let verify = |bytes: &[u8]| segment::Segmenter::from_bytes(bytes).map(drop).map_err(std::io::Error::other);
-        let write = || pakad::pipeline::write_atomically(&path, &self.model.to_bytes(&self.provenance), verify);
-        Ok(worker::finish(py, write)??)
+        let write =
+            || Output::new(&path, Kind::SEGMENTER, None::<PathBuf>)?.write(&self.model.to_bytes(&self.provenance));
+        worker::finish(py, write)?.map_err(|error| PyOSError::new_err(error.to_string()))
+    }
+
+    #[staticmethod]
+    fn load(py: Python, path: PathBuf) -> PyResult<Self> {
+        let bytes = py.detach(|| read_stored(&path)).map_err(|error| match error.raw_os_error() {
+            Some(_) => error.into(),
+            None => unloadable(error),
+        })?;
+        Self::from_bytes(py, bytes)
     }
 
     #[getter]

@@ -35,7 +35,7 @@ pub(in crate::formats) fn is_mark(line: &str) -> bool {
     has_cue(line) && clauses(line, Setting::Line).iter().all(|(clause, _)| marks(clause, Setting::Line))
 }
 
-/// Whether the name of a folder, or of a file less its extension, marks what it holds: `drafts`, `yaman.private`.
+/// Whether the name of a folder or a file marks what it holds: `drafts`, `yaman.private.txt`.
 pub(crate) fn is_private_name(name: &str) -> bool {
     let at_an_end = |part: &str| {
         let words = words(part);

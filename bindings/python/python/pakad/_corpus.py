@@ -93,10 +93,13 @@ def build_corpus(
     tuning: StrPath | None = None,
     licence: str | None = None,
     credit: str | None = None,
+    skip_bad: bool = False,
     **hints: Unpack[Hints],
 ) -> str:
     """Build an artifact from the public pieces of files and folders, write it to `out`, and return the report.
 
-    The arguments are the flags of `pakad build-corpus`. After a BuildError or an interrupt, `out` is untouched.
+    The arguments are the flags of `pakad build-corpus`. After a BuildError or an interrupt, `out` is untouched. It is a
+    BuildError if `out` is an input, or a file that is no artifact.
     """
-    return _core.build_corpus((paths(public), paths(private)), out, (table, tuning), (licence, credit), hints)
+    sources = (paths(public), paths(private))
+    return _core.build_corpus(sources, out, (table, tuning), (licence, credit), skip_bad, hints)

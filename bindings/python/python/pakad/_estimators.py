@@ -5,14 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, SupportsIndex
 
 from . import _core
 from ._base import Array, Estimator, accuracy, array, labels_of, pieces_of, whole
 from ._core import Piece
 from ._errors import NotFittedError, PrivacyError
-from ._reading import Melodies, StrPath, batch
+from ._reading import Melodies, StrPath, batch, existing
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -186,7 +185,10 @@ class Segmenter(Estimator):
         return accuracy(self.predict(pieces), y)
 
     def save(self, path: StrPath) -> None:
-        """Write the file that `Segmenter.load` and `pakad segment --load` read. Raises PrivacyError."""
+        """Write the file that `Segmenter.load` and `pakad segment --load` read.
+
+        Raises PrivacyError, or OSError if a file of another kind is in the way.
+        """
         self._check_fitted()
         self._check_public()
         self._model.save(path)
@@ -194,7 +196,7 @@ class Segmenter(Estimator):
     @classmethod
     def load(cls, path: StrPath) -> Self:
         """Read a saved model, whose labels are strings. The file does not record the parameters of its training."""
-        model = _core.Segmenter(Path(path).read_bytes())
+        model = _core.Segmenter.load(existing(path))
         loaded = cls(per_class=bool(model.classes), representation=model.representation)
         return loaded._adopt(model, model.classes, private=False)
 
