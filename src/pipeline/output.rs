@@ -66,7 +66,7 @@ impl Output {
     pub fn new(path: &Path, kind: Kind, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, Error> {
         let inputs = inputs.into_iter().map(|input| input.as_ref().to_owned()).collect();
         let output = Self { path: path.to_owned(), kind, inputs };
-        output.old().map_err(|error| Error::in_file(path, error))?;
+        output.old().map_err(|error| output.failed(error))?;
         Ok(output)
     }
 
@@ -75,7 +75,11 @@ impl Output {
     /// # Errors
     /// If that fails. What was there is then untouched.
     pub fn write(&self, bytes: &[u8]) -> Result<(), Error> {
-        self.replace(bytes).map_err(|error| Error::in_file(&self.path, format_args!("cannot write it: {error}")))
+        self.replace(bytes).map_err(|error| self.failed(error))
+    }
+
+    fn failed(&self, error: io::Error) -> Error {
+        Error::new(format_args!("cannot write {}: {error}", self.path.display()))
     }
 
     /// What is known of the file that would be replaced, if there is one.
@@ -103,7 +107,7 @@ impl Output {
         } else {
             return Ok(Some(old));
         };
-        Err(io::Error::other(format!("this {fault}, so it is left as it is: choose another name")))
+        Err(io::Error::other(format!("it {fault}, so it is left as it is: choose another name")))
     }
 
     fn replace(&self, bytes: &[u8]) -> io::Result<()> {
