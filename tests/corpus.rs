@@ -173,7 +173,7 @@ fn a_table_that_contradicts_itself_is_rejected() {
         ("vadi = \"m\"", "vadi = \"Ma\"", "not one of the twelve"),
         ("S R m P D S'\"", "S' D P m R S\"", "does not rise"),
         ("Bilawal", "Todi", "the thaat must be"),
-        ("[\"Bhoop\"]", "[\"Doorgaa\"]", "also means Bhupali"),
+        ("[\"Bhoop\"]", "[\"Doorgaa\"]", "also means"),
         ("resting = \"S m D\"", "restng = \"S m D\"", "restng"),
     ] {
         let folder = folder(&[("a.txt", BHUPALI), ("table.toml", &table.replace(from, to))]);

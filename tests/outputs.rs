@@ -28,7 +28,11 @@ fn every_output_spares_inputs_and_unrelated_files() {
         fs::hard_link(folder.path().join("in/s.csv"), folder.path().join("hard")).unwrap();
         for path in ["in/s.csv", "./in/../in/s.csv", "link", "hard", "in/empty.txt", "thesis.html", "in"] {
             let run = pakad(folder.path(), &words(command, path));
-            assert!(run.code == 1 && run.err.starts_with(&format!("error: cannot write {path}")), "{command} {path}: {}", run.err);
+            assert!(
+                run.code == 1 && run.err.starts_with(&format!("error: cannot write {path}")),
+                "{command} {path}: {}",
+                run.err
+            );
             files
                 .iter()
                 .for_each(|(name, text)| assert_eq!(fs::read_to_string(folder.path().join(name)).unwrap(), *text));
