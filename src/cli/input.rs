@@ -28,6 +28,9 @@ pub(super) struct HintArgs {
     /// How long a flat lasts in chant: customary, note, word, bar, natural or ignore
     #[arg(long, value_name = "SCOPE", default_value_t)]
     flat_scope: FlatScope,
+    /// The column or JSON field that holds the melody, in place of one with a usual name
+    #[arg(long, value_name = "NAME")]
+    column: Option<String>,
     /// Refuse a piece for any mark that cannot be read, where a few would leave gaps
     #[arg(long)]
     strict: bool,
@@ -41,6 +44,7 @@ impl HintArgs {
             tonic: self.tonic,
             flat_scope: self.flat_scope,
             strict: self.strict,
+            column: self.column.clone(),
             ..Hints::default()
         }
     }

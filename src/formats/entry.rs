@@ -67,11 +67,12 @@ pub enum Entry {
 }
 
 impl Entry {
-    /// Names the file in an error, which quotes nothing if the file or the row is private.
+    /// Names the file and the row in an error, which quotes nothing if the file or the row is private.
     pub(super) fn in_file(self, name: &str, row: Option<&Row>, private: bool) -> Self {
         let Self::Bad(error) = self else { return self };
         let error = if private || row.is_some_and(|row| row.private) { privacy::conceal(error) } else { error };
-        Self::Bad(error.in_file(name))
+        let message = row.map_or(error.message.clone(), |row| format!("{row}: {}", error.message));
+        Self::Bad(ReadError { message, ..error }.in_file(name))
     }
 }
 
@@ -115,7 +116,7 @@ impl fmt::Display for Skip {
             Self::NoMelody => "no melody",
             Self::NoNotes => "Volpiano without notes",
             Self::BadCantusRow => "Cantus row with faulty Volpiano",
-            Self::OtherTable => ".tsv file with no notation or volpiano column",
+            Self::OtherTable => ".tsv file with no column of melodies",
             Self::AboveHeader => "line above the header",
             Self::StrayFile => "stray file",
             Self::UnknownExtension => "file with no known extension",

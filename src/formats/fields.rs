@@ -2,10 +2,9 @@
 
 use std::str::FromStr;
 
-use super::entry::{Entry, Row, Skip};
 use super::privacy::{Privacy, narrow};
 use super::stream;
-use crate::notation::{self, Cause, Dialect, Hints, ReadError, Reading, Tonic};
+use crate::notation::{self, Dialect, Hints, ReadError, Reading, Tonic};
 use crate::{Mark, Piece, Tradition, Visibility};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +15,9 @@ pub(super) enum Field {
     Incipit,
     Raga,
     Mode,
+    Genre,
+    /// A psalm tone's ending.
+    Ending,
     Tradition,
     Dialect,
     Tonic,
@@ -25,13 +27,15 @@ pub(super) enum Field {
     Volpiano,
 }
 
-/// Each field's own name comes before its other spellings. `notes` is none: CantusCorpus keeps remarks there.
-const NAMES: [(&str, Field); 16] = [
+/// Each field's own name, in the order of the fields, and then those that mean it as surely.
+const NAMES: [(&str, Field); 19] = [
     ("id", Field::Id),
     ("title", Field::Title),
     ("incipit", Field::Incipit),
     ("raga", Field::Raga),
     ("mode", Field::Mode),
+    ("genre", Field::Genre),
+    ("differentia", Field::Ending),
     ("tradition", Field::Tradition),
     ("dialect", Field::Dialect),
     ("tonic", Field::Tonic),
@@ -43,7 +47,22 @@ const NAMES: [(&str, Field); 16] = [
     ("raag", Field::Raga),
     ("राग", Field::Raga),
     ("license", Field::Licence),
+    ("officepart", Field::Genre),
 ];
+
+/// Other spellings, as [`plain`] leaves them.
+const SPELLINGS: [(&str, Field); 4] = [
+    (
+        "rag raaga ragam raagam ragamu raganame raagname ragname ragamname nameofraga raagraga ragaraag rāga rāg rāgam \
+         रागा रागनाम ਰਾਗ রাগ ராகம రాగం రాగము ರಾಗ രാഗം",
+        Field::Raga,
+    ),
+    ("modus churchmode", Field::Mode),
+    ("शीरषक", Field::Title),
+    ("modedifferentia", Field::Ending),
+];
+
+const DISAGREEMENT: &str = "this piece's tradition, label (raga or mode) and dialect disagree on its tradition";
 
 /// A key in small letters, without its spaces and punctuation.
 pub(super) fn plain(key: &str) -> String {
@@ -53,8 +72,16 @@ pub(super) fn plain(key: &str) -> String {
 }
 
 impl Field {
+    pub const COUNT: usize = Self::Volpiano as usize + 1;
+
     pub fn named(key: &str) -> Option<Self> {
         let key = plain(key);
+        let spelling = || SPELLINGS.iter().find(|(names, _)| names.split(' ').any(|name| name == key));
+        Self::own(&key).or_else(|| spelling().map(|&(_, field)| field))
+    }
+
+    /// The field whose own name a plain key is.
+    pub fn own(key: &str) -> Option<Self> {
         NAMES.iter().find(|(name, _)| *name == key).map(|&(_, field)| field)
     }
 
@@ -77,12 +104,11 @@ pub(super) fn unquoted(value: &str) -> &str {
 /// What a file or a row says about one piece.
 #[derive(Default)]
 pub(super) struct Fields<'a> {
-    values: [Option<&'a str>; Field::Volpiano as usize + 1],
+    values: [Option<&'a str>; Field::COUNT],
     /// The reader shows this everything that the source says, known field or not.
     pub privacy: Privacy,
     /// The dialect that the format itself implies.
     pub dialect: Option<Dialect>,
-    cantus: bool,
 }
 
 impl<'a> Fields<'a> {
@@ -97,7 +123,8 @@ impl<'a> Fields<'a> {
         if bare.is_empty() {
             return Ok(());
         }
-        if bare.contains(char::REPLACEMENT_CHARACTER) {
+        // Nothing hangs on a genre, so a byte that is no text there costs no piece.
+        if bare.contains(char::REPLACEMENT_CHARACTER) && !matches!(field, Field::Genre | Field::Ending) {
             return Err(ReadError::new(stream::NOT_TEXT).with_text(bare));
         }
         match field {
@@ -108,7 +135,7 @@ impl<'a> Fields<'a> {
         }
         // A melody keeps its spaces, so that columns stay true.
         let first = *self.values[field as usize].get_or_insert(if field.is_melody() { value } else { bare });
-        let may_repeat = matches!(field, Field::Title | Field::Incipit | Field::Source);
+        let may_repeat = matches!(field, Field::Title | Field::Incipit | Field::Source | Field::Genre | Field::Ending);
         if may_repeat || unquoted(first) == bare {
             return Ok(());
         }
@@ -120,14 +147,13 @@ impl<'a> Fields<'a> {
         self.set(field, value.trim_end().trim_end_matches(';'))
     }
 
-    /// A Cantus export comes under the database's terms, though no column says so.
-    pub fn take_as_cantus(&mut self) {
-        self.cantus = true;
-        self.values[Field::Licence as usize].get_or_insert("CC-BY-NC-SA-4.0");
-        self.values[Field::Source as usize].get_or_insert("Cantus Database (Lacoste, Bailey, Steiner)");
+    /// The terms and the credit of a piece that names none.
+    pub fn default_terms(&mut self, licence: &'a str, source: &'a str) {
+        self.values[Field::Licence as usize].get_or_insert(licence);
+        self.values[Field::Source as usize].get_or_insert(source);
     }
 
-    fn get(&self, field: Field) -> Option<&'a str> {
+    pub fn get(&self, field: Field) -> Option<&'a str> {
         self.values[field as usize]
     }
 
@@ -135,24 +161,21 @@ impl<'a> Fields<'a> {
     fn hints(&self, given: &Hints) -> Result<Hints, ReadError> {
         let dialect = self.dialect.or(self.get(Field::Dialect).map(parse).transpose()?);
         let stated = self.get(Field::Tradition).map(parse).transpose()?;
-        let labelled = match (self.get(Field::Raga), self.get(Field::Mode)) {
-            (Some(_), Some(_)) if stated.is_none() => {
-                return Err(ReadError::new("this piece has both a raga and a mode: remove one, or set tradition"));
-            }
-            (Some(_), None) => Some(Tradition::Raga),
-            (None, Some(_)) => Some(Tradition::Chant),
-            _ => None,
-        };
-        let claims = [stated, labelled, dialect.and_then(Dialect::tradition)];
-        if claims.contains(&Some(Tradition::Raga)) && claims.contains(&Some(Tradition::Chant)) {
-            return Err(ReadError::new(
-                "this piece's tradition, label (raga or mode) and dialect disagree on whether it is a raga or a chant",
-            ));
+        let (raga, mode) = (self.get(Field::Raga).is_some(), self.get(Field::Mode).is_some());
+        if raga && mode && stated.is_none() {
+            return Err(ReadError::new("this piece has both a raga and a mode: remove one, or set tradition"));
         }
+        // A raga may be of any tradition but chant.
+        let allows = |tradition: &Tradition| *tradition != Tradition::Chant || !raga || mode;
+        let claims = [stated, (mode && !raga).then_some(Tradition::Chant), dialect.and_then(Dialect::tradition)];
         let own = claims.into_iter().flatten().next();
-        let suits = |dialect: &Dialect| own.zip(dialect.tradition()).is_none_or(|(own, its)| own == its);
+        if claims.iter().flatten().any(|claim| Some(*claim) != own || !allows(claim)) {
+            return Err(ReadError::new(DISAGREEMENT));
+        }
+        let suits =
+            |dialect: &Dialect| dialect.tradition().is_none_or(|its| allows(&its) && own.is_none_or(|own| own == its));
         Ok(Hints {
-            tradition: own.or(given.tradition),
+            tradition: own.or(given.tradition.filter(allows)),
             dialect: dialect.or(given.dialect.filter(suits)),
             tonic: self.get(Field::Tonic).map(parse).transpose()?.or(given.tonic),
             ..given.clone()
@@ -172,6 +195,9 @@ impl<'a> Fields<'a> {
         let reading = read(&hints).map_err(|error| self.privacy.guard(error))?;
         let owned = |field| self.get(field).map(str::to_owned);
         let tradition = reading.melody.tradition;
+        if tradition == Tradition::Chant && self.get(Field::Raga).is_some() && self.get(Field::Mode).is_none() {
+            return Err(ReadError::new(DISAGREEMENT));
+        }
         let (label, caveat) = match tradition {
             Tradition::Raga | Tradition::Carnatic => (owned(Field::Raga), None),
             Tradition::Chant => {
@@ -183,50 +209,20 @@ impl<'a> Fields<'a> {
             title: owned(Field::Title).or_else(|| owned(Field::Incipit)),
             label,
             caveat,
+            genre: owned(Field::Genre),
+            ending: match tradition {
+                Tradition::Chant => {
+                    self.get(Field::Mode).and_then(notation::mode_ending).or_else(|| owned(Field::Ending))
+                }
+                _ => None,
+            },
             tonic_known: tradition == Tradition::Chant || hints.tonic != Some(Tonic::Unknown),
             visibility: if mark.is_some() { Visibility::Private } else { Visibility::Public },
             mark,
             licence: owned(Field::Licence),
             source: owned(Field::Source),
-            reading,
+            ..Piece::new(String::new(), reading)
         })
-    }
-
-    /// How to name the row that these fields are in.
-    pub fn place(&self, number: usize, line: usize, given: &Hints) -> Row<'a> {
-        let (id, title) = (self.get(Field::Id), self.get(Field::Title).or(self.get(Field::Incipit)));
-        Row { number, line, id, title, private: given.private || self.privacy.is_private(), is_stray_mark: false }
-    }
-
-    /// The entry for the row on `line`. `place` turns a byte of the melody's field into the file's line and column.
-    pub fn row(
-        mut self,
-        id: impl std::fmt::Display,
-        line: usize,
-        given: &Hints,
-        place: impl FnOnce(Field, usize) -> Option<(usize, usize)>,
-    ) -> Entry {
-        let (field, melody) = match (self.get(Field::Notation), self.get(Field::Volpiano)) {
-            (None, None) => return Entry::Skipped(Skip::NoMelody),
-            (Some(melody), None) => (Field::Notation, melody),
-            (None, Some(melody)) => {
-                self.dialect = Some(Dialect::Volpiano);
-                (Field::Volpiano, melody)
-            }
-            (Some(_), Some(_)) => {
-                return Entry::Bad(ReadError::new("this row has both notation and volpiano: keep one").on_line(line));
-            }
-        };
-        match self.piece(id, given, |hints| notation::read(melody, hints)) {
-            Ok(piece) => Entry::Piece(piece),
-            Err(error) if field == Field::Volpiano && error.cause == Cause::NoNotes => Entry::Skipped(Skip::NoNotes),
-            // Half a million rows by many hands have slips that are not the user's to mend.
-            Err(_) if self.cantus => Entry::Skipped(Skip::BadCantusRow),
-            Err(error) => {
-                let place = offset(melody, &error).and_then(|at| place(field, at));
-                Entry::Bad(ReadError { column: place.map(|at| at.1), ..error }.on_line(place.map_or(line, |at| at.0)))
-            }
-        }
     }
 }
 
@@ -236,8 +232,12 @@ fn parse<T: FromStr<Err = String>>(value: &str) -> Result<T, ReadError> {
 
 /// The byte of `text` at an error's line and column.
 pub(super) fn offset(text: &str, error: &ReadError) -> Option<usize> {
-    let start: usize = text.split_inclusive('\n').take(error.line?.saturating_sub(1)).map(str::len).sum();
-    let before = text[start..].chars().take(error.column?.saturating_sub(1));
+    byte_at(text, error.line, error.column)
+}
+
+pub(super) fn byte_at(text: &str, line: Option<usize>, column: Option<usize>) -> Option<usize> {
+    let start: usize = text.split_inclusive('\n').take(line?.saturating_sub(1)).map(str::len).sum();
+    let before = text[start..].chars().take(column?.saturating_sub(1));
     Some(start + before.map(char::len_utf8).sum::<usize>())
 }
 

@@ -1,11 +1,14 @@
 //! Reads the files that pieces come in. Nothing here touches the file system.
 
 mod entry;
+mod export;
 mod fields;
 mod json;
+mod layout;
 mod midi;
 mod musicxml;
 mod privacy;
+mod row;
 mod sangeet;
 mod score;
 mod stream;
@@ -121,7 +124,7 @@ fn read_file(name: &str, input: &mut dyn Read, hints: &Hints, each: Sink) -> Res
     if format == Format::Xml || format == Format::Any && xml::is_evident(start) {
         return Ok(each(read_xml(name, &stream::text(input, MAX_DOCUMENT_BYTES)?, hints).into(), None));
     }
-    if format == Format::Table || format == Format::Any && table::is_evident(start) {
+    if format == Format::Table || format == Format::Any && table::is_evident(start, hints) {
         return table::read(name, start, input, hints, each);
     }
     let dialect = (format == Format::Gabc).then_some(Dialect::Gabc);

@@ -74,6 +74,10 @@ pub struct Piece {
     pub label: Option<String>,
     /// What else the mode field said.
     pub caveat: Option<Caveat>,
+    /// Its genre, such as `antiphon` or `khyal`, as the source spells it.
+    pub genre: Option<String>,
+    /// The psalm tone's ending that a chant's source names, such as `G*`.
+    pub ending: Option<String>,
     /// False where the written Sa may not be the tonic.
     pub tonic_known: bool,
     /// Whether it may be shipped.
@@ -84,6 +88,10 @@ pub struct Piece {
     pub licence: Option<String>,
     /// Whom to credit, or `model-composed`.
     pub source: Option<String>,
+    /// Its row as a spreadsheet shows it, or its place among a JSON file's objects, counted from 1.
+    pub row: Option<usize>,
+    /// Its row's columns other than the melody and the id, each with its name, if the hints ask to keep them.
+    pub columns: Vec<(String, String)>,
     /// Its notes, and how they were read.
     pub reading: Reading,
 }
@@ -96,11 +104,15 @@ impl Piece {
             title: None,
             label: None,
             caveat: None,
+            genre: None,
+            ending: None,
             tonic_known: true,
             visibility: Visibility::Public,
             mark: None,
             licence: None,
             source: None,
+            row: None,
+            columns: Vec::new(),
             reading,
         }
     }

@@ -22,7 +22,7 @@ pub struct Hints {
     pub strict: bool,
     /// Whether every piece is private, whatever it says. Errors then quote nothing of it.
     pub private: bool,
-    /// The column or field that holds the melody, where it has none of the usual names.
+    /// The column or field that holds the melody, in place of those with the usual names.
     pub column: Option<String>,
     /// Whether a row's piece keeps the row's other columns, and a Cantus row its text.
     pub keep_columns: bool,

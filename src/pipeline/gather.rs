@@ -112,7 +112,7 @@ pub(super) fn gather_and_account(
                     }
                 }
                 Entry::Piece(mut piece) => {
-                    account.take(&mut piece, origin, row);
+                    account.take(&mut piece, origin);
                     parts.entry(part_name(source, origin)).or_default().push(piece);
                 }
             }
@@ -151,7 +151,7 @@ fn settled(entry: Entry, origin: &Origin, row: Option<&Row>) -> Entry {
 
 impl Account {
     /// Counts a piece, and frees all of it that a million pieces cannot afford to keep.
-    fn take(&mut self, piece: &mut Piece, origin: &Origin, row: Option<&Row>) {
+    fn take(&mut self, piece: &mut Piece, origin: &Origin) {
         let reading = &mut piece.reading;
         let notices = std::mem::take(&mut reading.notices);
         (reading.spans, reading.roles, reading.lyrics) = Default::default();
@@ -161,10 +161,7 @@ impl Account {
             return;
         }
         for notice in notices {
-            self.notices.entry(notice.kind).or_default().add(|| match row {
-                Some(row) => format!("{}: {row}: {notice}", origin.file.display()),
-                None => format!("{}: {notice}", origin.file.display()),
-            });
+            self.notices.entry(notice.kind).or_default().add(|| format!("{}: {notice}", origin.file.display()));
         }
     }
 }

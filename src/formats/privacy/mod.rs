@@ -12,7 +12,7 @@ pub(crate) use remark::is_private_name;
 use words::has_cue;
 pub(super) use words::narrow;
 
-use super::tree::Node;
+use super::tree::{Member, Node};
 use crate::Mark;
 use crate::notation::{self, ReadError};
 
@@ -75,7 +75,7 @@ impl Privacy {
     /// Takes a JSON value, with all that is nested in it.
     pub fn node(&mut self, key: Key, name: &str, node: &Node) {
         match node {
-            Node::Text(text) => self.keyed(key, name, text),
+            Node::Text(text, _) => self.keyed(key, name, text),
             Node::Null => self.keyed(key, name, ""),
             // `"status": {"name": "Draft", "color": "red"}` has one answer among its parts.
             _ if key.decides() => {
@@ -86,7 +86,7 @@ impl Privacy {
                 self.answered(key, name, found.unwrap_or_else(|| key.answer("")));
             }
             Node::List(items) => {
-                if let [Node::Text(name), value] = &items[..]
+                if let [Node::Text(name, _), value] = &items[..]
                     && key != Key::Tags
                     && Key::of(name).decides()
                     && value.text().is_none_or(|value| Key::of(name).answer(value) != Answer::Unclear)
@@ -113,7 +113,7 @@ impl Privacy {
     fn gather_answers(&mut self, key: Key, name: &str, node: &Node, answers: &mut Vec<Answer>) {
         match node {
             Node::Null => {}
-            Node::Text(text) => answers.push(key.answer(text)),
+            Node::Text(text, _) => answers.push(key.answer(text)),
             Node::List(items) => items.iter().for_each(|item| self.gather_answers(key, name, item, answers)),
             // DynamoDB writes a null as `{"NULL": true}`.
             Node::Object(members) => members.iter().filter(|(inner, _)| inner != "NULL").for_each(|(inner, value)| {
@@ -251,7 +251,7 @@ fn says_visibility_private(line: &str) -> bool {
 }
 
 /// A field that is written as `{"name": "visibility", "value": "private"}`.
-fn named_value<'n, 'a>(members: &'n [(std::borrow::Cow<'a, str>, Node<'a>)]) -> Option<(&'n str, &'n Node<'a>)> {
+fn named_value<'n, 'a>(members: &'n [Member<'a>]) -> Option<(&'n str, &'n Node<'a>)> {
     let is_value = |key: &str| {
         let key = key.to_ascii_lowercase();
         key.contains("value") || matches!(&*key, "val" | "v" | "answer" | "checked" | "content")

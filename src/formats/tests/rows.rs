@@ -2,16 +2,16 @@ use super::*;
 
 #[test]
 fn a_bad_row_does_not_stop_the_rest() {
-    let lines = "{\"notation\":\"S R G P\"}\n\n{\"notation\":\n[1]\n{\"notes\":\"S\"}\n{\"notation\":null}\n\
-                 {\"notation\":[\"S\"]}\n{\"ID\":12,\"Mode\":7,\"volpiano\":\"1---g---4\"}";
+    let lines = "{\"notation\":\"S R G P\"}\n\n{\"notation\":\n[1]\n{\"tune\":\"S\"}\n{\"notation\":null}\n\
+                 {\"notation\":[[1]]}\n{\"ID\":12,\"Mode\":7,\"volpiano\":\"1---g---4\"}";
     let found = summary("a.jsonl", lines);
     let wanted = [
         "a.jsonl:1 = S R G P",
         "a.jsonl:3:12: bad JSON",
         "a.jsonl:4:1: bad JSON",
-        "a.jsonl:5: this object has no field named notation",
+        "a.jsonl:5: row 5: this object has no field named notation",
         "skipped: no melody",
-        "a.jsonl:7: notation must be a string",
+        "a.jsonl:7: row 7: notation must be a string",
         "12 = G4",
     ];
     assert!(found.len() == wanted.len() && found.iter().zip(wanted).all(|(a, b)| a.starts_with(b)), "{found:#?}");
@@ -64,7 +64,7 @@ fn rows_that_would_be_misread_are_refused() {
     refused("a.csv", "id,notation\na,P S N,\n", "put quotes around");
     refused("a.csv", "id,notation,visibility\na,S R P\n", "has 3 cells and this row has 2");
     assert_eq!(refused("a.csv", "notation,title\n\nS P,\"a\nS R,b\n", "never closed").line, Some(3));
-    refused("a.csv", "id,notes\na,S R\n", "no header row");
+    refused("a.csv", "id,notes\na,slowly\n", "no header row");
     refused("a.csv", "notation,volpiano\nS R,1---g", "both notation and volpiano");
 }
 
@@ -121,4 +121,152 @@ fn any_written_table_reads_back() {
         });
         assert_eq!(found.collect::<Vec<_>>(), wanted);
     }
+}
+
+fn pieces_with(name: &str, text: &str, hints: &Hints) -> Vec<Piece> {
+    let piece = |entry| match entry {
+        Entry::Piece(piece) => piece,
+        other => panic!("{text}: {other:?}"),
+    };
+    entries_with(name, text, hints).into_iter().map(piece).collect()
+}
+
+#[test]
+fn columns_go_by_their_usual_names() {
+    let melodies = ["melody", "Sargam", "swaras", "swar", "Notation (sargam)", "sargam_notes", "Notes", "स्वरलिपि"];
+    let labels = ["raag", "Rag", "ragam", "Raga Name", "raagName", "राग", "Rāga", "raga"];
+    for (melody, label) in melodies.into_iter().zip(labels) {
+        let table = format!("{label},melody_id,{melody}\nDurga,7,S R m P D\n");
+        let object = format!(r#"{{"{label}":"Durga","{melody}":"S R m P D"}}"#);
+        for (name, text) in [("a.csv", &table), ("stdin", &table), ("a.json", &object)] {
+            let piece = piece(name, text);
+            assert_eq!((&*piece.melody().names(), piece.label.as_deref()), ("S R m P D", Some("Durga")), "{text}");
+        }
+    }
+    assert_eq!(summary("a.csv", "id,notes,sargam\na,G G,S R\n"), ["a = S R"]);
+    assert_eq!(summary("a.csv", "id,gabc,sargam\na,,S R\nb,(c4) a(d),\n"), ["a = S R", "b = D4"]);
+    assert_eq!(piece("a.csv", "raga_name,raga,sargam\nRaag Durga,Durga,S R").label.as_deref(), Some("Durga"));
+    assert_eq!(summary("a.txt", "Sargam\nS R m P\nD P"), ["a.txt = S R m P D P"]);
+    refused("a.csv", "sargam,swaras\nS R,Sa Re Ga", "--column");
+    refused("a.tsv", "raga\tvadi\tnotes\nDurga\tm\tS R m P D", "no header row");
+}
+
+#[test]
+fn a_column_may_be_named() {
+    let hints = Hints { column: Some("My tune".into()), ..Hints::default() };
+    for (name, text) in [
+        ("a.csv", "notation,my_tune\nBhatkhande,S R m P"),
+        ("stdin", "My tune\nS R m P"),
+        ("a.json", r#"{"rows":[{"notation":"Bhatkhande","myTune":"S R m P"}]}"#),
+    ] {
+        assert_eq!(pieces_with(name, text, &hints)[0].melody().names(), "S R m P");
+    }
+    assert!(format!("{:?}", entries_with("a.csv", "notation\nS R", &hints)).contains("column named My tune"));
+}
+
+#[test]
+fn json_rows_are_found_inside_any_wrapper() {
+    let (a, b) = (r#"{"id":"a","sargam":"S R"}"#, r#"{"id":"b","sargam":"S P"}"#);
+    for text in [
+        format!(r#"{{"status":"ok","id":9,"notes":"weekly","mode":"full","rows":[{a},{b}]}}"#),
+        format!("{{\"data\": {{\"songs\": [\n{a},\n{b}\n]}}}}"),
+        format!(r#"{{"data":{{"edges":[{{"node":{a}}},{{"node":{b}}}]}}}}"#),
+        format!(r#"{{"x":{a},"y":{b},"user":{{"notes":"hello"}}}}"#),
+        format!("{{\"page\":1,\"items\":[{a}]}}\n{{\"page\":2,\"items\":[{b}]}}"),
+        r#"[{"id":"a","fields":{"sargam":["S","R"]}},{"id":"b","melody":{"notation":"S P"}}]"#.to_owned(),
+    ] {
+        assert_eq!(summary("a.json", &text), ["a = S R", "b = S P"], "{text}");
+        assert!(pieces_with("a.json", &text, &on_c()).iter().all(|piece| piece.mark.is_none()), "{text}");
+    }
+    let text = r#"{"name":"All","licence":"CC0","raga":"Kafi","rows":[{"sargam":"S g"},{"raag":{"name":"Desh"},"sargam":"S R"}]}"#;
+    let pieces = pieces_with("a.json", text, &on_c());
+    let facts: Vec<_> = pieces.iter().map(|it| (&*it.id, it.row, it.label.as_deref(), it.title.is_some())).collect();
+    assert_eq!(facts, [("a.json:1:53", Some(1), Some("Kafi"), false), ("a.json:1:70", Some(2), Some("Desh"), false)]);
+    assert_eq!(pieces[1].licence.as_deref(), Some("CC0"));
+}
+
+#[test]
+fn a_wrapper_may_make_its_rows_private() {
+    let row = r#"{"sargam":"S R"}"#;
+    for (text, private) in [
+        (format!(r#"{{"rows":[{row},{row}],"meta":{{"public":false}}}}"#), [true, true]),
+        (format!(r#"{{"published":[{row}],"drafts":[{row}]}}"#), [false, true]),
+        (
+            format!(r#"[{{"deleted_at":"2026-01-02","fields":{row}}},{{"deleted_at":null,"fields":{row}}}]"#),
+            [true, false],
+        ),
+    ] {
+        let found: Vec<_> = pieces_with("a.json", &text, &on_c()).iter().map(|piece| piece.mark.is_some()).collect();
+        assert_eq!(found, private, "{text}");
+    }
+    assert!(piece("a.csv", "Status,Draft,\nid,raga,notation\na,Desh,S R").mark.is_some());
+    assert!(piece("a.csv", "Status,Published,\nid,raga,notation\na,Desh,S R").mark.is_none());
+}
+
+#[test]
+fn every_cantus_layout_has_its_terms() {
+    let melody = "1---d--f---g--fe---d---4";
+    for (name, text) in [
+        ("a.csv", format!("id,cantus_id,siglum,genre_id,full_text,volpiano,notes\n1,1,X,A,Ave Maria * nos,{melody},")),
+        ("a.csv", format!("chantlink,cantus_id,siglum,genre,full_text,melody,db\nx,1,X,A,Ave Maria nos,{melody},CD")),
+        (
+            "a.csv",
+            format!("shelfmark,cantus_id,genre,incipit,fulltext_ms,volpiano\nX,1,A,Ave,Ave Maria nos | Ps,{melody}"),
+        ),
+        (
+            "a.json",
+            format!(r#"[{{"siglum":"X","cantus_id":"1","genre":"A","incipit":"Ave Maria nos","melody":"{melody}"}}]"#),
+        ),
+    ] {
+        let piece = &pieces_with(name, &text, &Hints { keep_columns: true, ..Hints::default() })[0];
+        assert_eq!((piece.licence.as_deref(), piece.genre.as_deref()), (Some("CC-BY-NC-SA-4.0"), Some("A")), "{text}");
+        assert!(piece.mark.is_none() && piece.source.as_ref().is_some_and(|source| source.contains("Cantus")));
+        assert_eq!(piece.reading.lyrics.sung_to(2..5), Some("Maria"), "{text}");
+        assert!(piece.columns.contains(&("cantus_id".into(), "1".into())));
+        assert!(pieces_with(name, &text, &on_c())[0].columns.is_empty());
+    }
+}
+
+#[test]
+fn other_fields_are_kept_as_they_were_written() {
+    let text = r#"{"id":1,"mode":8,"ending":"G*","n":null,"tags":["a",2],"notation":"(c4) a(g)"}"#;
+    let piece = &pieces_with("a.jsonl", text, &Hints { keep_columns: true, ..Hints::default() })[0];
+    let columns: Vec<_> = piece.columns.iter().map(|(name, value)| format!("{name}={value}")).collect();
+    assert_eq!(columns, ["mode=8", "ending=G*", "n=", r#"tags=["a",2]"#]);
+    assert_eq!(piece.ending.as_deref(), Some("G*"));
+}
+
+#[test]
+fn rows_are_named_as_a_spreadsheet_shows_them() {
+    let text = "Songs\nid,title,public,notation\n1,a,yes,\"S R\nG P\"\n\n7,Evening,yes,S R G m Z P D\n";
+    refused("a.csv", text, "a.csv:6:23: row 5 (id 7, \"Evening\"): ");
+    refused("a.csv", text.replace("Evening,yes", "Evening,no"), "a.csv:6:22: row 5: ");
+    let piece = piece("a.csv", "id,volpiano\n\nb,1---g--h---g---4---k--k--j--k--h--g---3");
+    let notice = piece.reading.notices[0].to_string();
+    assert!(piece.row == Some(3) && notice.starts_with("3:22: row 3 (id b): "), "{notice}");
+}
+
+#[test]
+fn an_open_quote_never_swallows_a_row_in_silence() {
+    for rows in [
+        "1,a,\"S R G P\n2,b,\"S R m P\"",
+        "1,\"a,S R G P\n2,\"b\",S R m P",
+        "1,\"a,S R G P\n2,b\",S R m P",
+        "1,a,\"S R G P\n2,b,S R m P\"",
+        "1,\"a,S R G P\n2,b,S R m P\n3,\"c, d\",S R",
+    ] {
+        let found = summary("a.csv", format!("id,title,notation\n{rows}\n9,z,S P\n"));
+        assert!(found[0].starts_with("a.csv:2: row 2 (id 1): a quote") && found[1] == "9 = S P", "{found:?}");
+    }
+    assert_eq!(summary("a.csv", "id,title,notation\n1,a,\"S R\nN,D,P S\"\n"), ["1 = S R N, D, P S"]);
+}
+
+#[test]
+fn a_cell_may_hold_a_whole_page() {
+    let piece = |text| piece("a.csv", text);
+    let page = piece("id,notation\n1,\"title: Evening\nraga: Yaman\nvadi: G\ndialect: sargam\nN, R G M\"");
+    assert_eq!((&*page.id, page.title.as_deref(), page.label.as_deref()), ("1", Some("Evening"), Some("Yaman")));
+    assert_eq!(page.melody().names(), "N, R G M");
+    let score = piece("id,gabc\n1,\"name: Kyrie;\nmode: 1;\n%%\n(c4) Ky(d)ri(f) (::)\"");
+    assert_eq!((&*score.melody().names(), score.label.as_deref()), ("D4 F4", Some("1")));
 }
