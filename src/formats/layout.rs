@@ -4,8 +4,8 @@ use super::fields::{Field, plain};
 use super::privacy::Key;
 use crate::notation::{self, Dialect, Hints};
 
-/// The words that name a column of melodies, alone or together, as in `Notation (sargam)`. A longer one comes first, and
-/// each is spelt as [`plain`] leaves it.
+/// The words that name a column of melodies, alone or together, as in `Notation (sargam)`. Each is spelt
+/// as [`plain`] leaves it.
 const MELODY_WORDS: &str = "notations notation volpiano gabc melody melodies sargam swaralipi swarlipi swarams swaram \
                             swaras swara swars swar svaras svara सरगम सवरलिपि सवर";
 /// What may stand beside them.
@@ -48,15 +48,16 @@ impl Rank {
             "notes" => return Some(Self::Doubtful),
             _ => {}
         }
-        let strip = |rest: &str, words: &str| words.split(' ').find(|word| rest.starts_with(word)).map(str::len);
-        let (mut rest, mut is_melody) = (&*name, false);
-        while !rest.is_empty() {
-            let word = strip(rest, MELODY_WORDS);
-            is_melody |= word.is_some();
-            rest = &rest[word.or_else(|| strip(rest, MELODY_FILLERS))?..];
-        }
-        is_melody.then_some(Self::Usual)
+        (name.len() < 64 && spells_melody(&name, false)).then_some(Self::Usual)
     }
+}
+
+/// Whether a plain name is made of the words above, with one of the first kind among them unless one was `found`.
+fn spells_melody(name: &str, found: bool) -> bool {
+    let goes_on = |words: &str, found| {
+        words.split(' ').any(|word| name.strip_prefix(word).is_some_and(|rest| spells_melody(rest, found)))
+    };
+    if name.is_empty() { found } else { goes_on(MELODY_WORDS, true) || goes_on(MELODY_FILLERS, found) }
 }
 
 /// Whether a line could name a column of melodies. Most lines end here, which keeps a folder of text files quick.

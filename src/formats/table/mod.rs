@@ -147,8 +147,9 @@ impl Table<'_> {
                 })
         };
         let mut lines = text.lines();
-        // The last line of a sound row may have all the cells too, but then the first has only the one.
-        lines.next().is_some_and(|first| first.split(self.separator).count() >= width) && width > 1 && lines.any(is_row)
+        // The last line of a sound row may have all the cells too, but then the first has no melody.
+        let mut first = lines.next().unwrap_or_default().split(self.separator);
+        width > 1 && lines.any(is_row) && first.any(|cell| holds_notes(cell.trim_matches('"'), self.hints))
     }
 
     /// Whether the row is only a remark such as "all private". The rows above it have already gone out as public.

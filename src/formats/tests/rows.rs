@@ -166,16 +166,16 @@ fn a_column_may_be_named() {
 
 #[test]
 fn json_rows_are_found_inside_any_wrapper() {
-    let (a, b) = (r#"{"id":"a","sargam":"S R"}"#, r#"{"id":"b","sargam":"S P"}"#);
+    let (a, b) = (r#"{"id":"a","sargam":"S R"}"#, r#"{"id":"b","sargam":"S G"}"#);
     for text in [
         format!(r#"{{"status":"ok","id":9,"notes":"weekly","mode":"full","rows":[{a},{b}]}}"#),
         format!("{{\"data\": {{\"songs\": [\n{a},\n{b}\n]}}}}"),
         format!(r#"{{"data":{{"edges":[{{"node":{a}}},{{"node":{b}}}]}}}}"#),
         format!(r#"{{"x":{a},"y":{b},"user":{{"notes":"hello"}}}}"#),
         format!("{{\"page\":1,\"items\":[{a}]}}\n{{\"page\":2,\"items\":[{b}]}}"),
-        r#"[{"id":"a","fields":{"sargam":["S","R"]}},{"id":"b","melody":{"notation":"S P"}}]"#.to_owned(),
+        r#"[{"id":"a","fields":{"sargam":["S","R"]}},{"id":"b","melody":{"notation":"S G"}}]"#.to_owned(),
     ] {
-        assert_eq!(summary("a.json", &text), ["a = S R", "b = S P"], "{text}");
+        assert_eq!(summary("a.json", &text), ["a = S R", "b = S G"], "{text}");
         assert!(pieces_with("a.json", &text, &on_c()).iter().all(|piece| piece.mark.is_none()), "{text}");
     }
     let text = r#"{"name":"All","licence":"CC0","raga":"Kafi","rows":[{"sargam":"S g"},{"raag":{"name":"Desh"},"sargam":"S R"}]}"#;
@@ -255,8 +255,8 @@ fn an_open_quote_never_swallows_a_row_in_silence() {
         "1,a,\"S R G P\n2,b,S R m P\"",
         "1,\"a,S R G P\n2,b,S R m P\n3,\"c, d\",S R",
     ] {
-        let found = summary("a.csv", format!("id,title,notation\n{rows}\n9,z,S P\n"));
-        assert!(found[0].starts_with("a.csv:2: row 2 (id 1): a quote") && found[1] == "9 = S P", "{found:?}");
+        let found = summary("a.csv", format!("id,title,notation\n{rows}\n9,z,S G\n"));
+        assert!(found[0].starts_with("a.csv:2: row 2 (id 1): a quote") && found[1] == "9 = S G", "{found:?}");
     }
     assert_eq!(summary("a.csv", "id,title,notation\n1,a,\"S R\nN,D,P S\"\n"), ["1 = S R N, D, P S"]);
 }
