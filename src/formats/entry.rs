@@ -93,6 +93,8 @@ pub enum Skip {
     BadCantusRow,
     /// A `.tsv` file in a folder that has no column of melodies.
     OtherTable,
+    /// A document in a folder that has no notes, or cannot be opened.
+    OtherDocument,
     /// A title or a remark above a table's header.
     AboveHeader,
     /// A hidden file, a README or the like.
@@ -117,6 +119,7 @@ impl fmt::Display for Skip {
             Self::NoNotes => "Volpiano without notes",
             Self::BadCantusRow => "Cantus row with faulty Volpiano",
             Self::OtherTable => ".tsv file with no column of melodies",
+            Self::OtherDocument => "document with no notes that could be read",
             Self::AboveHeader => "line above the header",
             Self::StrayFile => "stray file",
             Self::UnknownExtension => "file with no known extension",

@@ -1,12 +1,18 @@
 //! Reads the files that pieces come in. Nothing here touches the file system.
 
+#[cfg(feature = "documents")]
+mod documents;
 mod entry;
+mod excerpt;
 mod export;
 mod fields;
+mod gabc;
 mod json;
+mod kind;
 mod layout;
 mod midi;
 mod musicxml;
+mod plain;
 mod privacy;
 mod row;
 mod sangeet;
@@ -17,48 +23,23 @@ mod table;
 mod tests;
 mod text;
 mod tree;
+mod volpiano;
 mod xml;
 
-use std::io::{BufReader, Read};
+use std::io::Read;
 use std::ops::ControlFlow;
 
+#[cfg(feature = "documents")]
+pub use documents::{MAX_ARCHIVE_BYTES, PlainFile, convert};
 use entry::Sink;
 pub use entry::{Entry, MAX_DOCUMENT_BYTES, MAX_PIECE_BYTES, Row, Skip};
+use kind::Format;
+#[cfg(feature = "pipeline")]
+pub(crate) use kind::{has_known_extension, is_document};
 pub(crate) use privacy::is_private_name;
 
 use crate::Piece;
-use crate::notation::{Dialect, Hints, ReadError};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Format {
-    /// Told by its content, since spreadsheets save tables as `.txt` too.
-    Any,
-    Gabc,
-    Json,
-    Midi,
-    Table,
-    Xml,
-}
-
-impl Format {
-    fn of(name: &str) -> Option<Self> {
-        Some(match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
-            "txt" | "text" | "sargam" | "volpiano" => Self::Any,
-            "gabc" => Self::Gabc,
-            "jsonl" | "ndjson" | "json" => Self::Json,
-            "csv" | "tsv" => Self::Table,
-            "mid" | "midi" => Self::Midi,
-            // A compressed score is refused by name, where an unknown extension would only be counted.
-            "xml" | "musicxml" | "mxl" => Self::Xml,
-            _ => return None,
-        })
-    }
-}
-
-/// Whether a file's extension names a format.
-pub(crate) fn has_known_extension(name: &str) -> bool {
-    Format::of(name).is_some()
-}
+use crate::notation::{Cause, Hints, ReadError};
 
 /// Reads one piece from notation with optional `key: value` headers, or from the text of a gabc file.
 ///
@@ -71,7 +52,15 @@ pub(crate) fn has_known_extension(name: &str) -> bool {
 /// # Ok::<(), pakad::notation::ReadError>(())
 /// ```
 pub fn read_text(text: &str, hints: &Hints) -> Result<Piece, ReadError> {
-    text::read("notes", text, None, hints).map_err(|error| if hints.private { privacy::conceal(error) } else { error })
+    if text.len() > MAX_PIECE_BYTES {
+        return Err(stream::too_large("text", MAX_PIECE_BYTES));
+    }
+    let mut pieces = plain::pieces("notes", text, Format::Page, hints);
+    let first = pieces.next().unwrap_or_else(|| Err(ReadError::no_notes()));
+    if pieces.next().is_some() {
+        return Err(ReadError::new("this text holds several pieces: give one at a time, or read it as a file"));
+    }
+    first.map_err(|error| if hints.private { privacy::conceal(error) } else { error })
 }
 
 /// Reads every piece in one file, until `each` breaks.
@@ -101,46 +90,31 @@ pub fn read_rows(
 /// An error here ends the file.
 fn read_file(name: &str, input: &mut dyn Read, hints: &Hints, each: Sink) -> Result<ControlFlow<()>, ReadError> {
     let format = Format::of(name).unwrap_or(Format::Any);
-    let magic = stream::head(&mut *input, 4)?;
-    if magic == b"PK\x03\x04" {
-        return Err(ReadError::new("this is a compressed file: save it as CSV, text or uncompressed MusicXML"));
-    }
-    let input = magic.as_slice().chain(input);
-    if magic == midi::MAGIC {
+    let start = stream::head(&mut *input, 64)?;
+    let input = start.as_slice().chain(input);
+    Format::refuse_binary(&start)?;
+    if midi::is_evident(&start) {
         return Ok(each(midi::read(name, &stream::bytes(input, MAX_PIECE_BYTES)?, hints).into(), None));
-    } else if format == Format::Midi {
-        return Err(ReadError::new("this is not a standard MIDI file: it does not start with MThd"));
     }
-    let mut input = stream::decode(input).map_err(stream::failed)?;
-    let head = stream::head(&mut input, stream::HEAD)?;
-    let input = head.as_slice().chain(input);
-    let start = &*String::from_utf8_lossy(&head);
-    if start.contains('\0') {
-        return Err(ReadError::new(stream::NOT_TEXT));
+    match format {
+        _ if start.starts_with(kind::ZIP) => read_document(name, input, hints, each),
+        Format::Midi => Err(ReadError::new("this is not a standard MIDI file: it does not start with MThd")),
+        // Some programs save a score as `.mxl` without compressing it.
+        Format::Archive if !kind::is_document(name) => plain::read(name, Format::Xml, input, hints, each),
+        Format::Archive | Format::Html | Format::Markdown => read_document(name, input, hints, each),
+        Format::Any if kind::is_html(&start) => read_document(name, input, hints, each),
+        _ => plain::read(name, format, input, hints, each),
     }
-    if format == Format::Json || format == Format::Any && json::is_evident(start) {
-        return json::read(name, start, BufReader::new(input), hints, each);
-    }
-    if format == Format::Xml || format == Format::Any && xml::is_evident(start) {
-        return Ok(each(read_xml(name, &stream::text(input, MAX_DOCUMENT_BYTES)?, hints).into(), None));
-    }
-    if format == Format::Table || format == Format::Any && table::is_evident(start, hints) {
-        return table::read(name, start, input, hints, each);
-    }
-    let dialect = (format == Format::Gabc).then_some(Dialect::Gabc);
-    let piece = text::read(name, &stream::text(input, MAX_PIECE_BYTES)?, dialect, hints)?;
-    Ok(each(Entry::Piece(piece), None))
 }
 
-fn read_xml(name: &str, text: &str, hints: &Hints) -> Result<Piece, ReadError> {
-    let document = xml::parse(text)?;
-    let (root, privacy) = (document.root_element(), xml::privacy(&document)?);
-    let fields = fields::Fields::under(privacy.clone());
-    let piece = match root.tag_name().name().to_ascii_lowercase().as_str() {
-        "swarlipi" => sangeet::read(name, root, fields, hints),
-        "score-partwise" => musicxml::read(name, root, fields, hints),
-        "score-timewise" => Err(xml::error(root, "timewise MusicXML is not read: save the score partwise")),
-        _ => Err(xml::error(root, "this XML is neither SANGEET nor MusicXML").with_text(root.tag_name().name())),
-    };
-    piece.map_err(|error| privacy.guard(error))
+#[cfg(feature = "documents")]
+fn read_document(name: &str, input: impl Read, hints: &Hints, each: Sink) -> Result<ControlFlow<()>, ReadError> {
+    let bytes = stream::bytes(input, MAX_ARCHIVE_BYTES).map_err(|error| error.because(Cause::Unopened))?;
+    documents::read(name, &bytes, hints, each)
+}
+
+#[cfg(not(feature = "documents"))]
+fn read_document(_: &str, _: impl Read, _: &Hints, _: Sink) -> Result<ControlFlow<()>, ReadError> {
+    let message = "this build of Pakad reads no documents: save the file as text, CSV or uncompressed MusicXML";
+    Err(ReadError::new(message).because(Cause::Unopened))
 }

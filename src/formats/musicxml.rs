@@ -1,4 +1,4 @@
-//! Partwise MusicXML, at written pitch, with repeats played once.
+//! MusicXML, at sounding pitch, with repeats played once.
 
 use std::collections::BTreeMap;
 
@@ -7,8 +7,8 @@ use roxmltree::Node;
 use super::fields::{Field, Fields};
 use super::score::{BEAT, Score, Sound};
 use super::xml::{self, child, children};
-use crate::notation::{Dialect, Hints, ReadError, Tonic};
-use crate::{Boundary, Note, Piece};
+use crate::notation::{Dialect, Hints, ReadError, Tonic, WHITE_KEYS};
+use crate::{Boundary, Note, Piece, Tradition};
 
 /// The longest note or rest, in beats.
 const MAX_BEATS: f64 = 10_000.0;
@@ -19,7 +19,10 @@ pub(super) fn read<'a>(
     mut fields: Fields<'a>,
     hints: &Hints,
 ) -> Result<Piece, ReadError> {
-    let metadata = root.children().filter(|&node| !xml::is(node, "part")).flat_map(|node| node.descendants());
+    let metadata = root
+        .children()
+        .filter(|&node| !xml::is(node, "part") && !xml::is(node, "measure"))
+        .flat_map(|node| node.descendants());
     for node in metadata {
         let field = match node.tag_name().name() {
             "work-title" => Some(Field::Title),
@@ -30,18 +33,31 @@ pub(super) fn read<'a>(
         };
         field.map_or(Ok(()), |field| xml::set(&mut fields, field, node))?;
     }
-    let mut score = Score::default();
-    for (index, node) in children(root, "part").enumerate() {
-        let mut part = Part { index, divisions: 1.0, ..Part::default() };
-        children(node, "measure").try_for_each(|measure| part.read_measure(measure, &mut score))?;
-    }
     fields.dialect = Some(Dialect::MusicXml);
-    fields.piece(name, hints, |hints| score.read(Dialect::MusicXml, hints))
+    fields.piece(name, hints, |hints| {
+        let (mut score, mut parts) = (Score::default(), BTreeMap::new());
+        let is_chant = hints.tradition == Some(Tradition::Chant);
+        // A score has measures in parts, or parts in measures.
+        let partwise = children(root, "part")
+            .enumerate()
+            .flat_map(|(index, part)| children(part, "measure").map(move |measure| (index, measure)));
+        let timewise = children(root, "measure").flat_map(|measure| children(measure, "part").enumerate());
+        for (index, measure) in partwise.chain(timewise) {
+            let part =
+                parts.entry(index).or_insert_with(|| Part { index, is_chant, divisions: 1.0, ..Part::default() });
+            part.read_measure(measure, &mut score)?;
+        }
+        score.read(Dialect::MusicXml, hints)
+    })
 }
 
 #[derive(Default)]
 struct Part<'a> {
     index: usize,
+    is_chant: bool,
+    /// The semitones and the staff positions from the written pitch to the sounding one.
+    transposition: (i8, i8),
+    in_slashes: bool,
     /// The file's units of time in a beat.
     divisions: f64,
     bar: i64,
@@ -62,7 +78,7 @@ impl<'a> Part<'a> {
         let mut end = self.now;
         for node in measure.children() {
             match node.tag_name().name() {
-                "attributes" => self.divisions = number(node, "divisions", 1e-3..=1e9)?.unwrap_or(self.divisions),
+                "attributes" => self.read_attributes(node)?,
                 "backup" => self.now = self.bar_start.max(self.now - self.duration(node)?),
                 "forward" => self.now += self.duration(node)?,
                 "note" => self.read_note(node, score)?,
@@ -72,6 +88,26 @@ impl<'a> Part<'a> {
         }
         self.now = end;
         Ok(())
+    }
+
+    fn read_attributes(&mut self, node: Node) -> Result<(), ReadError> {
+        self.divisions = number(node, "divisions", 1e-3..=1e9)?.unwrap_or(self.divisions);
+        if let Some(transpose) = child(node, "transpose") {
+            let whole = |name, most: f64| Ok(libm::round(number(transpose, name, -most..=most)?.unwrap_or(0.0)) as i8);
+            let semitones: Result<i8, ReadError> = whole("chromatic", 36.0);
+            self.transposition = (semitones? + 12 * whole("octave-change", 3.0)?, whole("diatonic", 21.0)?);
+        }
+        for slash in children(node, "measure-style").flat_map(|style| children(style, "slash")) {
+            self.in_slashes = slash.attribute("type") == Some("start");
+        }
+        Ok(())
+    }
+
+    /// A slash marks a beat to improvise or strum on. Outside a passage of them, it lies on the middle line or has no stem.
+    fn is_slash(&self, note: Node, pitch: Node) -> bool {
+        let on_middle_line = || (text(pitch, "step"), text(pitch, "octave")) == (Some("B"), Some("4"));
+        text(note, "notehead") == Some("slash")
+            && (self.in_slashes || text(note, "stem") == Some("none") || on_middle_line())
     }
 
     fn duration(&self, node: Node) -> Result<f64, ReadError> {
@@ -89,14 +125,15 @@ impl<'a> Part<'a> {
             self.chord_start = self.now;
             self.now += duration;
         }
+        let pitch = child(node, "pitch").filter(|&pitch| !has("cue") && !self.is_slash(node, pitch));
         let count = self.voices.len();
         let (voice, grace) = self.voices.entry(text(node, "voice").unwrap_or("1")).or_insert((count, None));
-        let Some(pitch) = child(node, "pitch").filter(|_| !has("cue")) else {
+        let Some(pitch) = pitch else {
             *grace = None;
             return Ok(());
         };
-        let mut note = spelled(pitch)?;
-        if has("grace") {
+        let mut note = spelled(pitch, self.transposition)?;
+        if has("grace") && !self.is_chant {
             *grace = Some(note.pitch);
             return Ok(());
         }
@@ -115,9 +152,16 @@ impl<'a> Part<'a> {
             Some(_) => Boundary::Word,
             None => Boundary::None,
         };
-        self.latest.insert(note.pitch, score.sounds.len());
+        note.liquescent = has("grace");
         let in_bar = start - ticks(self.bar_start);
-        score.push(Sound { part: (self.index, *voice), start, end, bar: self.bar, in_bar, note })
+        let sound = Sound { part: (self.index, *voice), start, end, bar: self.bar, in_bar, note };
+        // Editions of chant write a liquescent as a grace note.
+        if note.liquescent {
+            score.liquescents.push(sound);
+            return Ok(());
+        }
+        self.latest.insert(note.pitch, score.sounds.len());
+        score.push(sound)
     }
 }
 
@@ -127,7 +171,7 @@ fn ends_tie(note: Node) -> bool {
     children(note, "tie").chain(signs).any(|tie| matches!(tie.attribute("type"), Some("stop" | "continue")))
 }
 
-fn spelled(pitch: Node) -> Result<Note, ReadError> {
+fn spelled(pitch: Node, (semitones, positions): (i8, i8)) -> Result<Note, ReadError> {
     let name = format!("{}{}", text(pitch, "step").unwrap_or_default(), text(pitch, "octave").unwrap_or_default());
     let (2, Ok(Tonic::Pitch(natural))) = (name.len(), name.parse()) else {
         return Err(
@@ -138,8 +182,16 @@ fn spelled(pitch: Node) -> Result<Note, ReadError> {
     if (alter - libm::round(alter)).abs() > 0.4 {
         return Err(xml::error(pitch, "this quarter tone lies between two notes: write it as one of them"));
     }
-    let accidental = libm::round(alter) as i8;
-    Ok(Note { accidental, ..Note::new(natural + accidental, Boundary::None) })
+    let note = Note::new((natural + libm::round(alter) as i8).saturating_add(semitones), Boundary::None);
+    // The accidental is what the sounding letter lacks. A pitch that would need two is spelled from its neighbour.
+    let written = WHITE_KEYS.iter().position(|&key| key == natural.rem_euclid(12)).unwrap_or_default() as i8;
+    let letter = WHITE_KEYS[(written + positions).rem_euclid(7) as usize];
+    let accidental = match (note.class() as i8 - letter + 6).rem_euclid(12) - 6 {
+        single @ -1..=1 => single,
+        _ if WHITE_KEYS.contains(&(note.class() as i8)) => 0,
+        double => double.signum(),
+    };
+    Ok(Note { accidental, ..note })
 }
 
 fn text<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::notation::{self, Dialect, Hints, MAX_NOTES, ReadError, Reading};
+use crate::notation::{self, Dialect, Hints, MAX_NOTES, NoticeKind, ReadError, Reading};
 use crate::{Boundary, Note, Tradition};
 
 /// The units of time in a quarter note, which counts as the beat.
@@ -30,18 +30,35 @@ pub(super) struct Sound {
 #[derive(Default)]
 pub(super) struct Score {
     pub sounds: Vec<Sound>,
+    /// A chant's small notes, in order. They take no time in the score, but they are sung.
+    pub liquescents: Vec<Sound>,
 }
 
 impl Score {
     pub fn push(&mut self, sound: Sound) -> Result<(), ReadError> {
         self.sounds.push(sound);
-        if self.sounds.len() > MAX_SOUNDS { Err(ReadError::too_many_notes()) } else { Ok(()) }
+        Self::check_size(self.sounds.len())
+    }
+
+    pub fn check_size(sounds: usize) -> Result<(), ReadError> {
+        if sounds > MAX_SOUNDS { Err(ReadError::too_many_notes()) } else { Ok(()) }
     }
 
     pub fn read(mut self, dialect: Dialect, hints: &Hints) -> Result<Reading, ReadError> {
         self.sounds.sort_by_key(|sound| (sound.start, sound.part));
+        let all = self.sounds.len();
         self.drop_drones();
-        let line = top_line(&self.sounds)?;
+        self.drop_held_keys();
+        let mut line = top_line(&self.sounds)?;
+        let cuts = [
+            (self.sounds.len() < all, "a drone was left out"),
+            (line.len() < self.sounds.len(), "of notes that start together, only the highest was read"),
+        ];
+        if !self.liquescents.is_empty() {
+            let parts: BTreeSet<_> = line.iter().map(|sound| sound.part).collect();
+            line.splice(..0, self.liquescents.into_iter().filter(|sound| parts.contains(&sound.part)));
+            line.sort_by_key(|sound| sound.start);
+        }
         let is_chant = hints.tradition == Some(Tradition::Chant);
         let notes = line.iter().enumerate().map(|(index, sound)| {
             // A short rest is only articulation, so it belongs to the note before it.
@@ -57,7 +74,22 @@ impl Score {
             };
             Note { length, boundary, ..sound.note }
         });
-        notation::from_staff(notes.collect(), dialect, hints)
+        let mut reading = notation::from_staff(notes.collect(), dialect, hints)?;
+        let cuts = cuts.into_iter().filter(|(is_cut, _)| *is_cut);
+        reading.notices.extend(cuts.map(|(_, message)| ReadError::new(message).notice(NoticeKind::Cut)));
+        Ok(reading)
+    }
+
+    /// Leaves out a drone that is held under the tune on the same keyboard. The sounds must be in order.
+    fn drop_held_keys(&mut self) {
+        let starts: Vec<_> = self.sounds.iter().map(|sound| sound.start).collect();
+        let begun = |time: i64| starts.partition_point(|&start| start < time);
+        let is_held = |sound: &Sound| begun(sound.end - SLACK) >= begun(sound.start + SLACK) + 4;
+        let held = self.sounds.iter().filter(|sound| is_held(sound));
+        let classes = held.fold(0, |classes, sound| classes | 1 << sound.note.class());
+        if classes != 0 && could_drone(classes) {
+            self.sounds.retain(|sound| !is_held(sound));
+        }
     }
 
     /// Leaves out the parts that sound a drone against a tune. The sounds must be in order.
@@ -89,6 +121,8 @@ fn rests_between(before: &Sound, after: &Sound) -> bool {
 fn top_line(sounds: &[Sound]) -> Result<Vec<Sound>, ReadError> {
     let mut line: Vec<Sound> = Vec::new();
     let (mut rest, mut sounding_until, mut has_harmony, mut changes_part) = (sounds, i64::MIN, false, false);
+    // The note that sounds longest, if it was struck alone, and how many more such keys a player may let go late.
+    let (mut alone, mut slips_left) = (None, sounds.len() / 10);
     while let Some(first) = rest.first() {
         let together = |sound: &&Sound| sound.start - first.start <= SLACK.min((first.end - first.start) / 2);
         let chord;
@@ -100,14 +134,22 @@ fn top_line(sounds: &[Sound]) -> Result<Vec<Sound>, ReadError> {
         has_harmony |= chord.iter().any(|sound| sound.part != top.part && sound.note.pitch != top.note.pitch);
         changes_part |= line.last().is_some_and(|before| before.part != top.part);
         // Legato playing lets a note linger into the next.
-        let lingers = sounding_until > top.start + ((top.end - top.start) / 2).max(BEAT / 4);
+        let is_one_hand = alone == Some(top.part) && chord.len() == 1;
+        let legato = if is_one_hand { BEAT / 2 - SLACK } else { BEAT / 4 };
+        let mut lingers = sounding_until > top.start + ((top.end - top.start) / 2).max(legato);
+        if lingers && is_one_hand && slips_left > 0 {
+            (lingers, slips_left) = (false, slips_left - 1);
+        }
         if lingers || has_harmony && changes_part {
             return Err(ReadError::new(format!(
                 "several voices move apart by bar {}, so the melody is unclear: export the melody alone",
                 top.bar
             )));
         }
-        sounding_until = chord.iter().map(|sound| sound.end).fold(sounding_until, i64::max);
+        let end = chord.iter().map(|sound| sound.end).fold(top.end, i64::max);
+        if end > sounding_until {
+            (sounding_until, alone) = (end, (chord.len() == 1).then_some(top.part));
+        }
         line.push(*top);
     }
     Ok(line)

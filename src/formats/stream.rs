@@ -1,6 +1,9 @@
 //! Bytes into text, within limits.
 
+use std::borrow::Cow;
 use std::io::{self, Read};
+
+use encoding_rs::{Encoding, UTF_8};
 
 use crate::notation::ReadError;
 
@@ -9,30 +12,24 @@ pub(super) const HEAD: usize = 64 << 10;
 
 pub(super) const NOT_TEXT: &str = "this is not UTF-8 text: save the file as UTF-8";
 
-/// UTF-8, or UTF-16 after a byte order mark, with every line ended by LF. Bad bytes become U+FFFD.
-pub(super) fn decode(input: impl Read) -> io::Result<impl Read> {
-    Ok(LineEnds { input: unicode(input)?, after_return: false })
-}
-
-#[cfg(not(target_family = "wasm"))]
-fn unicode(input: impl Read) -> io::Result<impl Read> {
+/// Text in `encoding`, or in that of its byte order mark, with every line ended by LF. Bad bytes become U+FFFD.
+pub(super) fn decode(input: impl Read, encoding: &'static Encoding) -> impl Read {
     let mut builder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-    Ok(builder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).strip_bom(true).build(input))
+    let input = builder.encoding(Some(encoding)).bom_override(true).strip_bom(true).build(input);
+    LineEnds { input, after_return: false }
 }
 
-/// The streaming decoder links the tables of every legacy encoding, which a page would have to download.
-#[cfg(target_family = "wasm")]
-fn unicode(mut input: impl Read) -> io::Result<impl Read> {
-    let mut bytes = Vec::new();
-    input.read_to_end(&mut bytes)?;
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.chunks(2).map(|pair| pair.try_into().map_or(0xfffd, unit)).collect::<Vec<_>>())
-    };
-    Ok(io::Cursor::new(match &bytes[..] {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
-    }))
+/// A whole text that is UTF-8 if it can be, and else in `legacy`.
+pub(super) fn whole<'a>(bytes: &'a [u8], legacy: &'static Encoding) -> Cow<'a, str> {
+    (if str::from_utf8(bytes).is_ok() { UTF_8 } else { legacy }).decode(bytes).0
+}
+
+/// The encoding that follows `key` in some bytes, as in `encoding="ISO-8859-1"`.
+pub(super) fn declared(bytes: &[u8], key: &str) -> Option<&'static Encoding> {
+    let at = bytes.windows(key.len()).position(|window| window.eq_ignore_ascii_case(key.as_bytes()))?;
+    let label = bytes[at + key.len()..].split(|byte| b"=\"' ;/>".contains(byte)).find(|label| !label.is_empty())?;
+    // A declaration that can be read byte by byte is not in UTF-16, whatever it says.
+    Some(Encoding::for_label(label)?.output_encoding())
 }
 
 /// Turns CRLF and CR into LF, so that every format counts lines as an editor does.

@@ -1,21 +1,35 @@
-//! What SANGEET and MusicXML share: the limits, the marks of privacy, and places in errors.
+//! What the formats in XML share: the limits, the marks of privacy, and places in errors.
 
+use std::collections::BTreeSet;
+
+use encoding_rs::{Encoding, UTF_8};
 use roxmltree::{Document, Node, ParsingOptions};
 
 use super::fields::{Field, Fields, placed};
 use super::privacy::{Key, Privacy};
+use super::stream;
 use crate::notation::ReadError;
 
 const MAX_DEPTH: usize = 64;
 const MAX_NODES: u32 = 4_000_000;
 /// Of attributes in one tag, and of namespaces in one file. The parser compares each with all the others.
 const MAX_ATTRIBUTES: usize = 256;
+const MAX_DECLARATIONS: usize = 8192;
+/// The most bytes that are searched for the XML declaration.
+pub(super) const DECLARATION: usize = 128;
+
+/// The encoding that a file's XML declaration names, and otherwise UTF-8.
+pub(super) fn encoding(start: &[u8]) -> &'static Encoding {
+    let declaration = start[..start.len().min(DECLARATION)].split(|&byte| byte == b'>').next();
+    let declaration = declaration.filter(|declaration| declaration.starts_with(b"<?xml"));
+    declaration.and_then(|declaration| stream::declared(declaration, "encoding")).unwrap_or(UTF_8)
+}
 
 /// `<sup>` opens a grace note, so an angle bracket alone does not make XML.
 pub(super) fn is_evident(start: &str) -> bool {
     let start = start.trim_start().as_bytes();
     let starts = |tag: &str| start.get(..tag.len()).is_some_and(|head| head.eq_ignore_ascii_case(tag.as_bytes()));
-    ["<?xml", "<!", "<swarlipi", "<score-", "<html"].into_iter().any(starts)
+    ["<?xml", "<!", "<swarlipi", "<score-"].into_iter().any(starts)
 }
 
 pub(super) fn parse(text: &str) -> Result<Document<'_>, ReadError> {
@@ -23,26 +37,34 @@ pub(super) fn parse(text: &str) -> Result<Document<'_>, ReadError> {
     if let Some(at) = text.find("<!ENTITY") {
         return Err(ReadError::at(text, at..at, "XML that declares its own entities is not read"));
     }
-    let is_crowded = |tag: &str| tag.len() > MAX_ATTRIBUTES && tag.matches('=').nth(MAX_ATTRIBUTES).is_some();
-    if text.split('<').any(is_crowded) || text.matches("xmlns").nth(MAX_ATTRIBUTES).is_some() {
+    let is_crowded = |tag: &str| {
+        let values = tag.split('=').skip(1).filter(|value| value.trim_start().starts_with(['"', '\'']));
+        tag.len() > MAX_ATTRIBUTES && values.count() > MAX_ATTRIBUTES
+    };
+    // Word declares the same few namespaces again for each picture.
+    let declared: Vec<_> = text.split("xmlns").skip(1).take(MAX_DECLARATIONS + 1).collect();
+    let prefixes: BTreeSet<_> = declared.iter().map(|rest| rest.split('=').next()).collect();
+    if text.split('<').any(is_crowded) || prefixes.len() > MAX_ATTRIBUTES || declared.len() > MAX_DECLARATIONS {
         return Err(ReadError::new(format!(
-            "XML may have at most {MAX_ATTRIBUTES} namespaces, or attributes in a tag"
+            "XML may have at most {MAX_ATTRIBUTES} attributes in a tag, and as many namespaces in \
+             {MAX_DECLARATIONS} declarations"
         )));
     }
     let options = ParsingOptions { allow_dtd: true, nodes_limit: MAX_NODES, ..ParsingOptions::default() };
-    Document::parse_with_options(text, options).map_err(|error| match error {
+    let document = Document::parse_with_options(text, options).map_err(|error| match error {
         roxmltree::Error::NodesLimitReached => ReadError::new(format!("XML may have at most {MAX_NODES} nodes")),
         _ => ReadError::new(format!("bad XML: {error}")),
-    })
+    })?;
+    if let Some(node) = document.descendants().find(|node| node.ancestors().nth(MAX_DEPTH + 1).is_some()) {
+        return Err(error(node, format!("XML may be nested at most {MAX_DEPTH} deep")));
+    }
+    Ok(document)
 }
 
 /// A mark may be an element, an attribute, a named field, or words in any text or comment.
 pub(super) fn privacy(document: &Document) -> Result<Privacy, ReadError> {
     let mut privacy = Privacy::default();
     for node in document.descendants() {
-        if node.ancestors().nth(MAX_DEPTH + 1).is_some() {
-            return Err(error(node, format!("XML may be nested at most {MAX_DEPTH} deep")));
-        }
         if node.is_element() {
             show_element(node, &mut privacy);
         } else if node.is_text() {

@@ -37,6 +37,8 @@ pub enum Cause {
     NoMelodyColumn,
     /// Western pitches came without a tonic.
     NoTonic,
+    /// A document is of a kind that is not read, or is damaged or too large.
+    Unopened,
     /// Anything else.
     Other,
 }

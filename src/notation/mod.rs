@@ -14,9 +14,11 @@ mod volpiano;
 
 pub(crate) use error::lines;
 pub use error::{Cause, ReadError};
+pub(crate) use gabc::divider as gabc_divider;
 pub use hints::{FlatScope, Hints, Tonic};
 pub(crate) use mode::{mode_ending, mode_field};
-pub(crate) use staff::from_staff;
+pub(crate) use staff::{STEPS as WHITE_KEYS, from_staff};
+pub(crate) use volpiano::is_evident as is_volpiano;
 
 use crate::Tradition;
 pub use crate::melody::{Dialect, Lyrics, Notice, NoticeKind, Reading, Role, Section, SectionKind};

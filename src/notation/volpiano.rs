@@ -25,7 +25,7 @@ const NOTES: [u8; 256] = {
 };
 
 /// Whether some line opens with a clef and hyphens, or is hyphenated letters that sargam lacks.
-pub(super) fn is_evident(text: &str) -> bool {
+pub(crate) fn is_evident(text: &str) -> bool {
     let is_volpiano = |line: &str| {
         let line = line.trim_start_matches(['-', ' ', '\t', '\u{feff}']).trim_end();
         let clef = line.strip_prefix(['1', '2']).map(|rest| rest.trim_start_matches(|key| accidental(key).is_some()));

@@ -144,6 +144,11 @@ fn walk_folder(root: &Origin, hints: &Hints, each: Sink) -> ControlFlow<()> {
                 Entry::Bad(error) if name.ends_with(".tsv") && error.cause == Cause::NoMelodyColumn => {
                     each(origin, Entry::Skipped(Skip::OtherTable), None)
                 }
+                Entry::Bad(error)
+                    if formats::is_document(&name) && matches!(error.cause, Cause::NoNotes | Cause::Unopened) =>
+                {
+                    each(origin, Entry::Skipped(Skip::OtherDocument), None)
+                }
                 entry => each(origin, entry, row),
             })?;
         } else {

@@ -1,3 +1,7 @@
+mod chants;
+#[cfg(feature = "documents")]
+mod documents;
+mod played;
 mod privacy;
 mod rows;
 mod scores;
@@ -8,6 +12,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::*;
 use crate::Tradition;
+use crate::notation::Dialect;
 
 fn entries_with(name: &str, bytes: impl AsRef<[u8]>, hints: &Hints) -> Vec<Entry> {
     let mut entries = Vec::new();
@@ -96,7 +101,7 @@ fn encodings_line_ends_and_a_missing_extension_change_nothing() {
 #[test]
 fn a_line_end_may_be_split_between_reads() {
     let parts = b"id,notation\r".chain(&b"\n"[..]).chain(&b"a,S\r"[..]).chain(&b"\r\n"[..]);
-    assert_eq!(stream::text(stream::decode(parts).unwrap(), 100).unwrap(), "id,notation\na,S\n\n");
+    assert_eq!(stream::text(stream::decode(parts, encoding_rs::UTF_8), 100).unwrap(), "id,notation\na,S\n\n");
 }
 
 #[test]
@@ -104,7 +109,8 @@ fn other_bytes_are_refused_with_the_cause() {
     assert_eq!(refused("a.txt", b"S R G\nG P D S\x92", "UTF-8").line, Some(2));
     refused("a.csv", b"id,notation\na,G P D S\x92", "UTF-8");
     refused("a.txt", b"S\0 \0R\0", "UTF-8");
-    refused("a.mxl", b"PK\x03\x04", "uncompressed MusicXML");
+    refused("a.pdf", "%PDF-1.7", "pdftotext");
+    refused("a.doc", b"\xd0\xcf\x11\xe0", "save it as .docx");
     refused("a.mid", "S R G", "MThd");
     assert_eq!(piece("a.csv", b"notation,remark\nS R G P,caf\xe9").melody().names(), "S R G P");
 }

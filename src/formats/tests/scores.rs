@@ -155,6 +155,40 @@ fn musicxml_has_ties_rests_grace_notes_and_chords() {
 }
 
 #[test]
+fn musicxml_is_read_at_sounding_pitch() {
+    let chant = |music, attributes: &str| {
+        let score = musicxml("<miscellaneous-field name='mode'>6</miscellaneous-field>", music);
+        piece("a.xml", score.replace("</attributes>", &format!("{attributes}</attributes>"))).melody().clone()
+    };
+    let clarinet = "<transpose><diatonic>-1</diatonic><chromatic>-2</chromatic></transpose>";
+    assert_eq!(chant("D4 F#4 C5 G#4", clarinet).names(), "C4 E4 Bb4 F#4");
+    let guitar = "<transpose><chromatic>0</chromatic><octave-change>-1</octave-change></transpose>";
+    assert_eq!(chant("D5 Bb4", guitar).names(), "D4 Bb3");
+    assert_eq!(chant("F##4 E##4 Bbb4", "").names(), "G4 F#4 A4");
+    let small = chant("^C4 D4 ^G4 ^F4 E4 ^D4", "");
+    assert_eq!(small.names(), "C4 D4 G4 F4 E4 D4");
+    assert!(small.notes.iter().map(|note| note.liquescent).eq([true, false, true, true, false, true]));
+}
+
+#[test]
+fn slashes_are_no_notes() {
+    let slashed = |music| musicxml("", music).replace("<tie type='stop'/>", "<notehead>slash</notehead>");
+    assert_eq!(piece("a.xml", slashed("C4 ~B4 ~E4 G4")).melody().names(), "S G P");
+    let passage = "<measure><attributes><measure-style><slash type='start'/></measure-style></attributes><note>";
+    assert_eq!(piece("a.xml", slashed("C4 G4 | ~E4").replace("<measure><note>", passage)).melody().names(), "S P");
+}
+
+#[test]
+fn musicxml_may_be_timewise_or_in_the_encoding_that_it_declares() {
+    let score = musicxml("<source>Pri\u{e8}re</source>", "C4 D4");
+    let latin: Vec<_> = score.replace("UTF-8", "ISO-8859-1").chars().map(|c| c as u8).collect();
+    assert_eq!(piece("a.xml", latin).source.as_deref(), Some("Prière"));
+    let timewise =
+        score.replace("<part><measure>", "<measure><part>").replace("</measure></part>", "</part></measure>");
+    assert_eq!(piece("a.xml", timewise.replace("partwise", "timewise")).melody().names(), "S R");
+}
+
+#[test]
 fn musicxml_faults_are_placed() {
     assert_eq!(refused("a.xml", musicxml("", "C4 H4"), "H4").line, Some(5));
     refused("a.xml", musicxml("", "C4").replace("<alter>0", "<alter>0.5"), "quarter tone");
@@ -168,7 +202,8 @@ fn any_single_line_reads_back_from_midi() {
     for _ in 0..200 {
         let mut now = 0;
         let play = |_| {
-            let length = 4 * random.random_range(1..50);
+            // Anything shorter may be a kan.
+            let length = 4 * random.random_range(4..50);
             now += length;
             (now - length, length, random.random_range(57..64))
         };

@@ -1,0 +1,69 @@
+//! Gives a file that is text to the reader for its format.
+
+use std::io::{BufReader, Read};
+use std::ops::ControlFlow;
+
+use super::entry::{MAX_DOCUMENT_BYTES, MAX_PIECE_BYTES, Sink};
+use super::fields::Fields;
+use super::kind::Format;
+use super::{gabc, json, musicxml, sangeet, stream, table, text, volpiano, xml};
+use crate::Piece;
+use crate::notation::{Hints, ReadError};
+
+/// An error here ends the file.
+pub(super) fn read(
+    name: &str,
+    format: Format,
+    mut input: impl Read,
+    hints: &Hints,
+    each: Sink,
+) -> Result<ControlFlow<()>, ReadError> {
+    let declaration = stream::head(&mut input, xml::DECLARATION)?;
+    let input: &mut dyn Read = &mut declaration.as_slice().chain(input);
+    let mut input = stream::decode(input, xml::encoding(&declaration));
+    let head = stream::head(&mut input, stream::HEAD)?;
+    let input = head.as_slice().chain(input);
+    let start = &*String::from_utf8_lossy(&head);
+    if start.contains('\0') {
+        return Err(ReadError::new(stream::NOT_TEXT));
+    }
+    if format == Format::Json || format == Format::Any && json::is_evident(start) {
+        return json::read(name, start, BufReader::new(input), hints, each);
+    }
+    if format == Format::Xml || format == Format::Any && xml::is_evident(start) {
+        return Ok(each(read_xml(name, &stream::text(input, MAX_DOCUMENT_BYTES)?, hints).into(), None));
+    }
+    if format == Format::Table || format == Format::Any && table::is_evident(start, hints) {
+        return table::read(name, start, input, hints, each);
+    }
+    let text = stream::text(input, MAX_PIECE_BYTES)?;
+    Ok(pieces(name, &text, format, hints).try_for_each(|piece| each(piece.into(), None)))
+}
+
+/// The pieces of a page, of a gabc file or of a list of Volpiano.
+pub(super) fn pieces<'a>(
+    name: &'a str,
+    text: &'a str,
+    format: Format,
+    hints: &'a Hints,
+) -> Box<dyn Iterator<Item = Result<Piece, ReadError>> + 'a> {
+    if format == Format::Gabc || gabc::is_evident(text) {
+        return Box::new(gabc::read(name, text, hints));
+    }
+    match volpiano::later_melodies(text) {
+        starts if starts.is_empty() => Box::new(std::iter::once(text::read(name, text, None, hints))),
+        starts => Box::new(volpiano::read(name, text, starts, hints)),
+    }
+}
+
+fn read_xml(name: &str, text: &str, hints: &Hints) -> Result<Piece, ReadError> {
+    let document = xml::parse(text)?;
+    let (root, privacy) = (document.root_element(), xml::privacy(&document)?);
+    let fields = Fields::under(privacy.clone());
+    let piece = match root.tag_name().name().to_ascii_lowercase().as_str() {
+        "swarlipi" => sangeet::read(name, root, fields, hints),
+        "score-partwise" | "score-timewise" => musicxml::read(name, root, fields, hints),
+        _ => Err(xml::error(root, "this XML is neither SANGEET nor MusicXML").with_text(root.tag_name().name())),
+    };
+    piece.map_err(|error| privacy.guard(error))
+}
