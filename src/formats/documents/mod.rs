@@ -86,11 +86,11 @@ impl Part {
     fn lacks(&self, hints: &Hints) -> Option<Cause> {
         let mut cause = None;
         let mut first = |entry, _: Option<&Row>| {
-            cause = if let Entry::Bad(error) = entry { Some(error.cause) } else { None };
+            cause = if let Entry::Bad(error) = entry { Some(layout::cause(&error)) } else { None };
             ControlFlow::Break(())
         };
         plain::read("", self.format, self.text.as_bytes(), hints, &mut first)
-            .map_or_else(|error| Some(error.cause), |_| cause)
+            .map_or_else(|error| Some(layout::cause(&error)), |_| cause)
     }
 }
 
@@ -106,7 +106,8 @@ pub(super) fn read(name: &str, bytes: &[u8], hints: &Hints, each: Sink) -> Resul
             Entry::Bad(error) => {
                 let error = if hints.private { privacy::conceal(error) } else { error };
                 let sheet = part.sheet.map(|sheet| format!("in sheet {sheet}, ")).unwrap_or_default();
-                each(Entry::Bad(ReadError { message: sheet + &error.message, ..error }), row)
+                let cause = layout::cause(&error);
+                each(Entry::Bad(ReadError { message: sheet + &error.message, cause, ..error }), row)
             }
             skipped => each(skipped, row),
         };
