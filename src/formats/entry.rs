@@ -93,7 +93,7 @@ pub enum Skip {
     BadCantusRow,
     /// A `.tsv` file in a folder that has no column of melodies.
     OtherTable,
-    /// A document in a folder that has no notes, or cannot be opened.
+    /// A document in a folder that has no notes or cannot be opened, or a sheet that has no notes.
     OtherDocument,
     /// A title or a remark above a table's header.
     AboveHeader,
@@ -119,7 +119,7 @@ impl fmt::Display for Skip {
             Self::NoNotes => "Volpiano without notes",
             Self::BadCantusRow => "Cantus row with faulty Volpiano",
             Self::OtherTable => ".tsv file with no column of melodies",
-            Self::OtherDocument => "document with no notes that could be read",
+            Self::OtherDocument => "document or sheet with no notes that could be read",
             Self::AboveHeader => "line above the header",
             Self::StrayFile => "stray file",
             Self::UnknownExtension => "file with no known extension",

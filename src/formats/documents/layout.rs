@@ -3,7 +3,7 @@
 use unicode_normalization::char::is_combining_mark;
 
 use crate::formats::privacy::Privacy;
-use crate::notation::{self, Cause, Hints, ReadError};
+use crate::notation::{self, Hints, ReadError};
 
 pub(super) const UNDERLINE: char = '\u{332}';
 /// A cell with more lines than this is a column of the page, and no beat with its lyrics beneath it.
@@ -149,12 +149,8 @@ fn plain(glyphs: &[Glyph]) -> String {
 /// Whether an underline only stresses words, such as `Sthayi` or a title that is no heading by its style.
 fn is_emphasis(run: &[Glyph]) -> bool {
     let is_long = run.iter().filter(|glyph| glyph.sign.is_alphabetic()).count() > "Dha".len();
-    is_long && notation::read(&plain(run), &Hints::default()).is_err_and(|error| cause(&error) == Cause::NoNotes)
-}
-
-/// An error's cause. Where no notes were found, it makes no difference here that some word came close to being one.
-pub(super) fn cause(error: &ReadError) -> Cause {
-    if error.message.starts_with(&ReadError::no_notes().message) { Cause::NoNotes } else { error.cause }
+    let finds_none = |error: ReadError| error.message.starts_with(&ReadError::no_notes().message);
+    is_long && notation::read(&plain(run), &Hints::default()).is_err_and(finds_none)
 }
 
 fn marked(line: &[Glyph]) -> String {

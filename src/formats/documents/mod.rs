@@ -6,6 +6,7 @@ mod excel;
 mod html;
 mod layout;
 mod open_document;
+mod relevance;
 mod sheet;
 mod styles;
 mod word;
@@ -14,11 +15,12 @@ use std::ops::ControlFlow;
 
 use self::archive::{Archive, attribute};
 use self::layout::Layout;
+use self::relevance::lacks_music;
 use self::sheet::Workbook;
-use super::entry::{Entry, MAX_DOCUMENT_BYTES, Row, Sink};
+use super::entry::{Entry, MAX_DOCUMENT_BYTES, Row, Sink, Skip};
 use super::kind::{Format, ZIP};
 use super::privacy::{self, Privacy};
-use super::{plain, stream};
+use super::{plain, stream, table};
 use crate::Mark;
 use crate::notation::{Cause, Hints, ReadError};
 
@@ -65,7 +67,7 @@ pub fn convert(name: &str, bytes: &[u8]) -> Result<Vec<PlainFile>, ReadError> {
         PlainFile { name: format!("{}.{extension}", part.name(name)), text }
     };
     let parts = parts(name, bytes, &Hints::default()).map_err(|error| error.in_file(name))?;
-    Ok(parts.into_iter().map(file).collect())
+    Ok(parts.into_iter().filter(|part| part.lack.is_none() || part.sheet.is_none()).map(file).collect())
 }
 
 /// A document's text, or one of its sheets.
@@ -75,22 +77,13 @@ struct Part {
     format: Format,
     text: String,
     mark: Option<Mark>,
+    /// Why it gives no piece, if it is not about music.
+    lack: Option<ReadError>,
 }
 
 impl Part {
     fn name(&self, document: &str) -> String {
         self.sheet.map_or_else(|| document.to_owned(), |sheet| format!("{document}#{sheet}"))
-    }
-
-    /// Why it gives no piece at all, if that is plain from its first entry.
-    fn lacks(&self, hints: &Hints) -> Option<Cause> {
-        let mut cause = None;
-        let mut first = |entry, _: Option<&Row>| {
-            cause = if let Entry::Bad(error) = entry { Some(layout::cause(&error)) } else { None };
-            ControlFlow::Break(())
-        };
-        plain::read("", self.format, self.text.as_bytes(), hints, &mut first)
-            .map_or_else(|error| Some(layout::cause(&error)), |_| cause)
     }
 }
 
@@ -106,12 +99,15 @@ pub(super) fn read(name: &str, bytes: &[u8], hints: &Hints, each: Sink) -> Resul
             Entry::Bad(error) => {
                 let error = if hints.private { privacy::conceal(error) } else { error };
                 let sheet = part.sheet.map(|sheet| format!("in sheet {sheet}, ")).unwrap_or_default();
-                let cause = layout::cause(&error);
-                each(Entry::Bad(ReadError { message: sheet + &error.message, cause, ..error }), row)
+                each(Entry::Bad(ReadError { message: sheet + &error.message, ..error }), row)
             }
             skipped => each(skipped, row),
         };
-        let flow = plain::read(&part.name(name), part.format, part.text.as_bytes(), &hints, &mut each);
+        let flow = match &part.lack {
+            Some(_) if part.sheet.is_some() => Ok(each(Entry::Skipped(Skip::OtherDocument), None)),
+            Some(error) => Err(error.clone()),
+            None => plain::read(&part.name(name), part.format, part.text.as_bytes(), &hints, &mut each),
+        };
         flow.unwrap_or_else(|error| each(Entry::Bad(error), None))
     }))
 }
@@ -126,7 +122,8 @@ fn parts(name: &str, bytes: &[u8], hints: &Hints) -> Result<Vec<Part>, ReadError
         Content::Score(score) => (Format::Xml, score),
         Content::Sheets(book) => return sheets(book, layout.privacy, hints),
     };
-    Ok(vec![Part { sheet: None, format, text, mark: mark(&layout.privacy) }])
+    let lack = lacks_music(format, &text, &text, hints);
+    Ok(vec![Part { sheet: None, format, text, mark: mark(&layout.privacy), lack }])
 }
 
 fn mark(privacy: &Privacy) -> Option<Mark> {
@@ -184,36 +181,37 @@ fn sheets(book: Workbook, mut privacy: Privacy, hints: &Hints) -> Result<Vec<Par
     let is_alone = book.sheets.iter().filter(|sheet| !sheet.is_empty()).count() == 1;
     let mut parts = Vec::new();
     for (index, sheet) in book.sheets.iter().enumerate() {
+        if sheet.is_empty() {
+            privacy.text(&sheet.name);
+            continue;
+        }
         let mut own = Privacy::default();
-        if sheet.is_empty() { &mut privacy } else { &mut own }.text(&sheet.name);
+        own.text(&sheet.name);
         if sheet.is_hidden || privacy::is_private_name(&sheet.name) {
             own.hold(if sheet.is_hidden { Mark::Field("hidden".to_owned()) } else { Mark::Name });
         }
-        let mut part = Part {
-            sheet: (!is_alone).then_some(index + 1),
-            format: Format::Table,
-            text: sheet.csv(),
-            mark: mark(&own),
-        };
-        if sheet.is_empty() || sheet.is_grid() || part.lacks(hints) == Some(Cause::NoMelodyColumn) {
-            (part.format, part.text) = (Format::Page, sheet.page());
-        }
+        let (csv, page) = (sheet.csv(), sheet.page());
+        let is_table = !sheet.is_grid() && has_melody_column(&csv, hints);
+        let (format, text) = if is_table { (Format::Table, csv) } else { (Format::Page, page.clone()) };
+        let lack = lacks_music(format, &text, &page, hints);
         // What a sheet of settings or remarks says, it says of the whole file.
-        let lack = if part.format == Format::Page { part.lacks(hints) } else { None };
         if lack.is_some() || sheet.is_hidden {
             sheet.show(&mut privacy);
-        } else if part.format == Format::Page {
+        } else if !is_table {
             sheet.show(&mut own);
-            part.mark = mark(&own);
         }
-        if lack != Some(Cause::NoNotes) {
-            parts.push(part);
-        }
+        parts.push(Part { sheet: (!is_alone).then_some(index + 1), format, text, mark: mark(&own), lack });
     }
-    if parts.is_empty() {
+    if parts.is_empty() || !is_alone && parts.iter().all(|part| part.lack.is_some()) {
         let message = "no notes were found: no sheet has a column of melodies, such as notation, or a grid of notes";
         return Err(ReadError::new(message).because(Cause::NoNotes));
     }
     parts.iter_mut().for_each(|part| part.mark = mark(&privacy).or(part.mark.take()));
     Ok(parts)
+}
+
+fn has_melody_column(csv: &str, hints: &Hints) -> bool {
+    let start = &csv[..csv.floor_char_boundary(stream::HEAD)];
+    let first = table::read("", start, start.as_bytes(), hints, &mut |_, _| ControlFlow::Break(()));
+    !first.is_err_and(|error| error.cause == Cause::NoMelodyColumn)
 }

@@ -125,7 +125,15 @@ fn every_sheet_is_a_table_or_a_page() {
     let sheets =
         [("", "_raga|_notation\nYaman|N, R G\n\nDurga|S R m P"), ("", "Fees are due"), ("", "Sa|_Re|Ga|Ma|Pa")];
     let book = xlsx(&sheets, NOTHING);
-    assert_eq!(summary("a.xlsx", &book), ["a.xlsx#1:2 = N, R G", "a.xlsx#1:4 = S R m P", "a.xlsx#3 = S r G m P"]);
+    assert_eq!(
+        summary("a.xlsx", &book),
+        [
+            "a.xlsx#1:2 = N, R G",
+            "a.xlsx#1:4 = S R m P",
+            &format!("skipped: {}", Skip::OtherDocument),
+            "a.xlsx#3 = S r G m P"
+        ]
+    );
     let names: Vec<_> = convert("a.xlsx", &book).unwrap().into_iter().map(|file| file.name).collect();
     assert_eq!(names, ["a.xlsx#1.csv", "a.xlsx#3.txt"]);
 
@@ -184,8 +192,12 @@ fn a_mark_holds_wherever_a_document_has_it_and_survives_conversion() {
     for (files, expected) in [(&public[..], Visibility::Public), (&private, Visibility::Private)] {
         for (index, (name, bytes)) in files.iter().enumerate() {
             let converted = convert(name, bytes).unwrap().remove(0);
-            let found = [piece(name, bytes).visibility, piece(&converted.name, converted.text).visibility];
-            assert_eq!(found, [expected; 2], "{name} {index}");
+            let found = [entries(name, bytes), entries(&converted.name, converted.text)].map(|entries| {
+                entries
+                    .into_iter()
+                    .find_map(|entry| if let Entry::Piece(it) = entry { Some(it.visibility) } else { None })
+            });
+            assert_eq!(found, [Some(expected); 2], "{name} {index}");
         }
     }
 }
@@ -199,5 +211,15 @@ fn documents_have_limits() {
     refused("a.html", "<div>".repeat(1000), "nested at most");
     refused("a.zip", zip(&[("a.txt", "S R G")]), "no document");
     refused("a.docx", b"PK\x03\x04", "damaged");
-    assert_eq!(refused("a.md", "# Shopping\nMilk and eggs", "no notes").cause, Cause::NoNotes);
+}
+
+#[test]
+fn a_document_about_something_else_has_no_notes_but_one_with_a_slip_has_a_fault() {
+    let prose = "The options are described in the table below, with their defaults. ".repeat(9);
+    for text in ["# Shopping\nMilk and eggs", "R2 D2\ntonic: water", &format!("{prose}\n\nN D")] {
+        assert_eq!(refused("a.md", text, "").cause, Cause::NoNotes, "{text}");
+    }
+    let budget = xlsx(&[("", "item|cost|notes\nTanpura|900|S R paid for it\nStrings|12|due in May")], NOTHING);
+    assert_eq!(refused("a.xlsx", budget, "").cause, Cause::NoNotes);
+    assert_eq!(refused("a.md", format!("{prose}\n\nS R G m P D\nS R G X P D"), "X").cause, Cause::Other);
 }
