@@ -12,6 +12,10 @@ const START: usize = 12;
 const MOVES: usize = 13 * 13 * 12;
 /// Mandra, madhya and taar.
 const PITCHES: usize = 36;
+/// A note that is held for more beats than this says no more by it.
+const LONGEST: f32 = 4.0;
+/// A note that defines a label is missed once about this many notes have gone by.
+const PATIENCE: f32 = 12.0;
 
 /// The moves of a melody: the two pitch classes before each note and its own, as one number. Repeats are skipped.
 fn moves(notes: &[Note]) -> impl Iterator<Item = usize> {
@@ -33,17 +37,19 @@ pub(crate) fn classes_of(a_move: usize) -> impl Iterator<Item = usize> {
     [a_move / 156, a_move / 12 % 13, a_move % 12].into_iter().filter(|&class| class != START)
 }
 
-/// How often each note is reached, held, used to end a line, and reached in each octave.
+/// How often each note is reached, held, used to end a line and reached in each octave, and for how many beats it sounds.
 #[derive(Clone)]
 struct Tally {
     reached: [f32; 12],
     held: [f32; 12],
     closing: [f32; 12],
+    beats: [f32; 12],
     pitches: [f32; PITCHES],
 }
 
 impl Tally {
-    const EMPTY: Self = Self { reached: [0.0; 12], held: [0.0; 12], closing: [0.0; 12], pitches: [0.0; PITCHES] };
+    const EMPTY: Self =
+        Self { reached: [0.0; 12], held: [0.0; 12], closing: [0.0; 12], beats: [0.0; 12], pitches: [0.0; PITCHES] };
 
     fn add(&mut self, notes: &[Note]) {
         for line in notes.chunk_by(|_, next| next.boundary < Boundary::Phrase) {
@@ -51,6 +57,7 @@ impl Tally {
                 let length: usize = same.iter().map(|note| usize::from(note.length)).sum();
                 self.reached[same[0].class()] += 1.0;
                 self.held[same[0].class()] += f32::from(length >= 2 * usize::from(Note::BEAT));
+                self.beats[same[0].class()] += (length as f32 / f32::from(Note::BEAT)).min(LONGEST);
                 let octave = same[0].pitch.div_euclid(12).clamp(-1, 1) + 1;
                 self.pitches[octave as usize * 12 + same[0].class()] += 1.0;
             }
@@ -152,6 +159,9 @@ pub(crate) struct Grammar {
     moves: ScoreTable,
     holds: ScoreTable,
     cadences: ScoreTable,
+    time: ScoreTable,
+    /// One for each note that a label's pakad and its scale both have.
+    defining: ScoreTable,
     /// The log share of each octave, given the pitch class.
     register: ScoreTable,
 }
@@ -168,13 +178,17 @@ impl Grammar {
             moves: rows(MOVES),
             holds: rows(12),
             cadences: rows(12),
+            time: rows(12),
+            defining: rows(12),
             register: rows(PITCHES),
         };
         let mut tallies = vec![Tally::EMPTY; labels];
         for (label, theory) in model.recipe.labels.iter().enumerate() {
-            let (scale, table) = (&Scale::of(theory), theory.lines().map(Vec::as_slice));
+            let scale = &Scale::of(theory);
+            let defining = Swaras::of(theory.phrases.iter().take(1).flatten()).without(theory.scale().others());
+            defining.iter().for_each(|class| grammar.defining.row_mut(class)[label] = 1.0);
             let mut counts = [0.0; MOVES];
-            for line in table.chain(model.examples[model.range(label)].iter().map(|example| &*example.notes)) {
+            for line in model.lines(label) {
                 tallies[label].add(line);
                 moves(line).for_each(|a_move| counts[a_move] += 1.0);
             }
@@ -192,7 +206,9 @@ impl Grammar {
         let resting = by_class(|class| shares[class] * scale.resting[class]);
         let held = smooth(&tally.held, tuning.resting_worth, &resting);
         let closing = smooth(&tally.closing, 2.0 * tuning.resting_worth, &resting);
+        let beats = smooth(&tally.beats, tuning.resting_worth, &resting);
         for class in 0..12 {
+            self.time.row_mut(class)[label] = tuning.log_freely(beats[class]);
             self.shares.row_mut(class)[label] = tuning.log_freely(shares[class]);
             self.holds.row_mut(class)[label] = tuning.log_freely(held[class]);
             self.cadences.row_mut(class)[label] = tuning.log_freely(closing[class]);
@@ -236,11 +252,43 @@ impl Grammar {
         }
     }
 
-    pub(super) fn notes(&self, events: &Events) -> Vec<f32> {
+    /// How often each note is used, scaled down so that none is past the most that counts.
+    fn uses(&self, events: &Events) -> [usize; 12] {
         let most_uses = self.tuning.most_uses as usize;
         let most = events.tally.reached.iter().copied().fold(most_uses as f32, f32::max);
-        let uses = events.tally.reached.map(|count| ((count * most_uses as f32 / most).ceil() as usize).min(most_uses));
+        events.tally.reached.map(|count| ((count * most_uses as f32 / most).ceil() as usize).min(most_uses))
+    }
+
+    pub(crate) fn notes(&self, events: &Events) -> Vec<f32> {
+        let (uses, most_uses) = (self.uses(events), self.tuning.most_uses as usize);
         self.uses.sum((0..12).filter(|&class| uses[class] > 0).map(|class| (class * most_uses + uses[class] - 1, 1.0)))
+    }
+
+    /// How far each label's `notes` falls short of what a label with the melody's own shares would get, in nats.
+    pub(crate) fn misfits(&self, events: &Events) -> Vec<f32> {
+        let (uses, Tuning { constancy, slip, .. }) = (self.uses(events), &self.tuning);
+        let all: usize = uses.iter().sum();
+        let term = |&uses: &usize| {
+            let start = constancy * (uses as f32 / all as f32 + slip);
+            libm::lgammaf(start + uses as f32) - libm::lgammaf(start)
+        };
+        let own: f32 = uses.iter().filter(|&&uses| uses > 0).map(term).sum();
+        self.notes(events).into_iter().map(|score| own - score).collect()
+    }
+
+    /// How much worse a label foresees a melody's moves than its bare shares do, in nats. Its own pieces are well below zero.
+    pub(crate) fn aimlessness(&self, label: usize, events: &Events) -> f32 {
+        -events.moves.iter().map(|&(a_move, count)| self.moves.row(a_move)[label] * damp(count)).sum::<f32>()
+            / events.worth
+    }
+
+    pub(super) fn time(&self, events: &Events) -> Vec<f32> {
+        self.time.sum(events.mean(&events.tally.beats))
+    }
+
+    pub(super) fn absences(&self, events: &Events) -> Vec<f32> {
+        let missed = libm::expm1f(-events.tally.reached.iter().sum::<f32>() / PATIENCE);
+        self.defining.sum((0..12).filter(|&class| events.tally.reached[class] == 0.0).map(|class| (class, missed)))
     }
 
     pub(super) fn moves(&self, events: &Events) -> Vec<f32> {

@@ -2,6 +2,7 @@
 //!
 //! A model may hold private pieces, so it cannot be serialised. Only `artifact` writes bytes, from public pieces.
 
+mod figures;
 pub(crate) mod grammar;
 mod heuristic;
 mod label;
@@ -109,6 +110,12 @@ impl Model {
     pub(crate) fn range(&self, label: usize) -> std::ops::Range<usize> {
         let start = |label| self.examples.partition_point(|example| example.label < label);
         start(label)..start(label + 1)
+    }
+
+    /// All that a label is learned from: the lines that theory teaches, and its examples.
+    fn lines(&self, label: usize) -> impl Iterator<Item = &[Note]> {
+        let examples = self.examples[self.range(label)].iter().map(|example| &*example.notes);
+        self.recipe.labels[label].lines().map(Vec::as_slice).chain(examples)
     }
 
     /// Its own profiles, or else its labels'.

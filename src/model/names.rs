@@ -12,27 +12,30 @@ pub(crate) struct Names(BTreeMap<String, usize>);
 impl Names {
     pub(crate) fn new(labels: &[Label]) -> Self {
         let first = |label: &Label| labels.partition_point(|other| other.name < label.name);
-        Self(labels.iter().flat_map(|label| label.spellings().map(|it| (fold(it), first(label)))).collect())
+        // Of two names that fold alike, the commoner label keeps the loose spellings.
+        let mut labels: Vec<&Label> = labels.iter().collect();
+        labels.sort_by_key(|label| std::cmp::Reverse(label.currency as u8));
+        let keys = |label: &Label| label.spellings().map(fold).chain([exact(&label.name)]).collect::<Vec<_>>();
+        Self(labels.iter().flat_map(|label| keys(label).into_iter().map(|key| (key, first(label)))).collect())
     }
 
-    /// Each spelling that would name two labels.
+    /// Each spelling that would name two labels. Canonical names are told apart by their exact letters, as Kanada and Kannada are.
     pub(crate) fn clashes(labels: &[Label]) -> Vec<String> {
-        let owners = Self::new(labels).0;
+        let names = Self::new(labels);
         let all = labels.iter().flat_map(|label| label.spellings().map(move |name| (&label.name, name)));
         let clash = |(own, name): (&String, &str)| {
-            let other = &labels[owners[&fold(name)]].name;
+            let other = &labels[names.resolve(name)?].name;
             (other != own).then(|| format!("{own}: the name {name:?} also means {other}"))
         };
-        let twice = labels
-            .windows(2)
-            .filter(|pair| (&pair[0].name, pair[0].fact("form")) == (&pair[1].name, pair[1].fact("form")));
+        let form = |label: &Label| (label.name.clone(), label.fact("form").to_owned());
+        let twice = labels.windows(2).filter(|pair| form(&pair[0]) == form(&pair[1]));
         all.filter_map(clash)
             .chain(twice.map(|pair| format!("{}: it is in the table twice: give one entry a `form`", pair[0].name)))
             .collect()
     }
 
     pub(crate) fn resolve(&self, name: &str) -> Option<usize> {
-        let find = |name: &str| self.0.get(&fold(name)).copied();
+        let find = |name: &str| self.0.get(&exact(name)).or_else(|| self.0.get(&fold(name))).copied();
         // "Bhoop (Bhupali)" gives one raga twice, but in "Dhanashri (Purvi ang)" the brackets change it.
         find(name).or_else(|| name.split_once('(').and_then(|(a, b)| find(a).filter(|&label| find(b) == Some(label))))
     }
@@ -40,8 +43,12 @@ impl Names {
     /// Up to three labels that `name` may have meant, likeliest first.
     pub(crate) fn suggest(&self, name: &str) -> Vec<usize> {
         let name: String = fold(name).chars().take(60).collect();
-        let mut likeness: Vec<(f64, usize)> =
-            self.0.iter().map(|(known, &label)| (strsim::jaro_winkler(&name, known), label)).collect();
+        let mut likeness: Vec<(f64, usize)> = self
+            .0
+            .iter()
+            .filter(|(known, _)| !known.starts_with('='))
+            .map(|(known, &label)| (strsim::jaro_winkler(&name, known), label))
+            .collect();
         likeness.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut labels = Vec::new();
         for (likeness, label) in likeness {
@@ -51,6 +58,11 @@ impl Names {
         }
         labels
     }
+}
+
+/// A name's own letters, as a key that no folded name can be.
+fn exact(name: &str) -> String {
+    format!("={}", name.trim().to_lowercase())
 }
 
 /// Spellings that romanisations and printers choose between freely, in the order that they are applied.

@@ -7,13 +7,13 @@ use crate::melody::Note;
 use crate::melody::fingerprint::Fingerprint;
 
 /// A vector of length one, as its keys and their weights.
-type Sparse = Vec<(u32, f32)>;
+pub(super) type Sparse = Vec<(u32, f32)>;
 
 /// Weights are stored as whole numbers up to this, which halves the memory that a search reads.
 const ONE: f32 = u16::MAX as f32;
 
 /// An inverted index that gives a query's dot product with every example.
-struct Index {
+pub(super) struct Index {
     examples: usize,
     /// Where each key's entries start in `holders` and in `weights`. A key that many examples have is dense: it
     /// has a weight for every example, zeros included, and no holders, since vector instructions beat scattering.
@@ -23,6 +23,10 @@ struct Index {
 }
 
 impl Index {
+    pub(super) fn of(keys: usize, vectors: &[Sparse]) -> Self {
+        Self::new(&key_counts(keys, vectors), vectors)
+    }
+
     /// `counts` says how many of the vectors have each key.
     fn new(counts: &[u32], vectors: &[Sparse]) -> Self {
         let examples = vectors.len();
@@ -51,7 +55,7 @@ impl Index {
         Self { examples, starts, holders, weights }
     }
 
-    fn similarities(&self, query: &Sparse) -> Vec<f32> {
+    pub(super) fn similarities(&self, query: &Sparse) -> Vec<f32> {
         let mut sums = vec![0.0; self.examples];
         for &(key, weight) in query {
             let (from, to) = (self.starts[key as usize], self.starts[key as usize + 1]);
@@ -86,7 +90,7 @@ impl Fingerprints {
 
     pub(super) fn new(examples: &[Example]) -> Self {
         let vectors: Vec<Sparse> = examples.iter().map(|example| Self::vector(&example.notes)).collect();
-        Self(Index::new(&key_counts(Fingerprint::BLOCKS[3], &vectors), &vectors))
+        Self(Index::of(Fingerprint::BLOCKS[3], &vectors))
     }
 
     pub(super) fn similarities(&self, notes: &[Note]) -> Vec<f32> {

@@ -3,6 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 use std::sync::OnceLock;
 
+use super::figures::Figures;
 use super::grammar::{Events, Grammar};
 use super::heuristic::Heuristic;
 use super::neighbours::{Fingerprints, Passages, nearest};
@@ -46,6 +47,7 @@ pub(crate) struct Scorer {
     by_letters: OnceLock<Box<Self>>,
     heuristic: OnceLock<Heuristic>,
     grammar: OnceLock<Grammar>,
+    figures: OnceLock<Figures>,
     fingerprints: OnceLock<Fingerprints>,
     passages: OnceLock<Passages>,
 }
@@ -71,8 +73,8 @@ impl Scorer {
         let weights = weights.into_iter().filter(|&(_, weight)| weight > 0.0).collect();
         let firsts = (0..labels.len()).filter(|&at| at == 0 || labels[at - 1].name != labels[at].name);
         let forms = firsts.map(|first| model.recipe.forms(first)).collect();
-        let (by_letters, heuristic, grammar, fingerprints, passages) = Default::default();
-        Self { model, prior, weights, forms, by_letters, heuristic, grammar, fingerprints, passages }
+        let (by_letters, heuristic, grammar, figures, fingerprints, passages) = Default::default();
+        Self { model, prior, weights, forms, by_letters, heuristic, grammar, figures, fingerprints, passages }
     }
 
     /// The same labels and examples with every variant left open, which scores a melody of letters alone.
@@ -92,10 +94,20 @@ impl Scorer {
     /// Each label's log probability, up to a constant that other readings of the same notes share.
     /// `trust` scales the evidence against the prior.
     pub(crate) fn blend(&self, notes: &[Note], weights: &[(Signal, f32)], trust: f32) -> Vec<f32> {
-        let (events, mut scores) = (Events::new(notes), self.prior.clone());
+        self.blend_events(notes, &Events::new(notes), weights, trust)
+    }
+
+    pub(crate) fn blend_events(
+        &self,
+        notes: &[Note],
+        events: &Events,
+        weights: &[(Signal, f32)],
+        trust: f32,
+    ) -> Vec<f32> {
+        let mut scores = self.prior.clone();
         weights
             .iter()
-            .for_each(|&(signal, weight)| add(&mut scores, &self.signal(signal, notes, &events), trust * weight));
+            .for_each(|&(signal, weight)| add(&mut scores, &self.signal(signal, notes, events), trust * weight));
         scores
     }
 
@@ -107,6 +119,9 @@ impl Scorer {
             Signal::Holds => self.grammar().holds(events),
             Signal::Cadences => self.grammar().cadences(events),
             Signal::Register => self.grammar().register(events),
+            Signal::Time => self.grammar().time(events),
+            Signal::Absences => self.grammar().absences(events),
+            Signal::Figures => self.figures.get_or_init(|| Figures::new(&self.model)).scores(notes),
             Signal::Nearest => or_best(self.nearest(notes), f32::INFINITY),
             Signal::Passages => {
                 let all = self.passages.get_or_init(|| Passages::new(&self.model.examples)).similarities(notes);

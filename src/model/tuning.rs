@@ -12,6 +12,7 @@ const SHARE: RangeInclusive<f32> = 0.0..=1.0;
 const WEIGHT: RangeInclusive<f32> = 0.0..=1e3;
 const POSITIVE: RangeInclusive<f32> = 1e-4..=1e3;
 const CHANCE: RangeInclusive<f32> = 1e-4..=1.0;
+const MINORITY: RangeInclusive<f32> = 0.0..=0.9;
 const FEW: RangeInclusive<f32> = 1.0..=256.0;
 const COUNT: RangeInclusive<f32> = 0.0..=1e20;
 
@@ -44,6 +45,12 @@ knobs! {
     cap: "cap" = 100.0 in COUNT,
     doubt: "doubt" = 0.01 in SHARE,
     trust: "tonic.trust" = 0.64 in WEIGHT,
+    letters_trust: "letters.trust" = 1.0 in WEIGHT,
+    lost_marks: "prior.lost_marks" = 0.0 in MINORITY,
+    other_dialect: "prior.other_dialect" = 1.0 in POSITIVE,
+    none_prior: "none.prior" = 0.0 in SHARE,
+    none_misfit: "none.misfit" = 0.0 in WEIGHT,
+    none_surprise: "none.aimless" = 0.0 in WEIGHT,
     fewest_notes: "abstain.fewest_notes" = 8.0 in COUNT,
     tie: "abstain.tie" = 0.6 in SHARE,
     most_foreign: "abstain.foreign" = 0.12 in SHARE,
@@ -94,10 +101,13 @@ pub(crate) enum Signal {
     Nearest,
     Passages,
     Learned,
+    Time,
+    Absences,
+    Figures,
 }
 
 impl Signal {
-    const ALL: [(Self, &str); 9] = [
+    const ALL: [(Self, &str); 12] = [
         (Self::Theory, "blend.theory"),
         (Self::Notes, "blend.notes"),
         (Self::Moves, "blend.moves"),
@@ -107,6 +117,9 @@ impl Signal {
         (Self::Nearest, "blend.nearest"),
         (Self::Passages, "blend.passages"),
         (Self::Learned, "blend.learned"),
+        (Self::Time, "blend.time"),
+        (Self::Absences, "blend.absences"),
+        (Self::Figures, "blend.figures"),
     ];
 
     /// The name of its weight.

@@ -133,7 +133,7 @@ fn settled(entry: Entry, origin: &Origin, row: Option<&Row>) -> Entry {
     let Entry::Piece(piece) = &entry else { return entry };
     let message = match (&piece.mark, &piece.reading.alternative) {
         (Some(mark @ Mark::Unclear(_)), _) => format!("{mark}: make it say yes or no, or public or private"),
-        (_, Some(other)) => {
+        (_, Some(other)) if !piece.melody().tradition.theory().facts().label_settles_dialect => {
             let name = if piece.visibility == Visibility::Public { &piece.id } else { "this piece" };
             let (dialect, other) = (piece.reading.dialect, other.dialect);
             format!(

@@ -8,7 +8,7 @@ mod raga;
 use std::borrow::Cow;
 
 use crate::melody::{Dialect, Melody, Note, Piece, Reading, Tradition};
-use crate::model::{Example, Label, Recipe, Scorer, Signal};
+use crate::model::{Example, Label, Recipe, Scorer, Signal, Tuning};
 
 /// The registry.
 impl Tradition {
@@ -63,8 +63,8 @@ pub(crate) trait Theory: Sync {
 /// A change to the pieces, which gives a row of the eval.
 pub(crate) struct Trial {
     pub(crate) name: &'static str,
-    /// The changed piece, from the piece and a seed, or `None` to leave it out. Without its label, it has no right answer.
-    pub(crate) change: fn(&Piece, u64) -> Option<Piece>,
+    /// The changed piece, from the piece, the labels and a seed, or `None` to leave it out. Without its label, it has no right answer.
+    pub(crate) change: fn(&Piece, &[Label], u64) -> Option<Piece>,
 }
 
 /// What is simply so of a tradition.
@@ -80,6 +80,8 @@ pub(crate) struct Facts {
     /// The pitch classes' names.
     pub(crate) classes: [&'static str; 12],
     pub(crate) folds: Folds,
+    /// Whether a build may let a piece's label choose between two dialects, and need not ask which is meant.
+    pub(crate) label_settles_dialect: bool,
     /// The artifact that is built into the library. It is empty without the feature `shipped`.
     pub(crate) shipped: &'static [u8],
 }
@@ -102,8 +104,31 @@ pub(crate) struct Hypothesis<'a> {
     /// What the reasons must say of it.
     pub(crate) remark: Option<String>,
     pub(crate) lack: Lack,
+    /// Where the notes are letters alone: those of them whose variants were given all the same.
+    pub(crate) numbered: Vec<Note>,
+    pub(crate) trust: Trust,
     pub(crate) log_prior: f32,
     pub(crate) notes: Cow<'a, [Note]>,
+}
+
+/// How much the signals count against the prior. All of a piece's hypotheses have the same, so that they can be compared.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Trust {
+    Full,
+    /// Less, where Sa is searched for: among twelve tries, some will fit by chance.
+    Tonic,
+    /// More, where there are only letters: the notes then tell little, and movement must outweigh the prior.
+    Letters,
+}
+
+impl Trust {
+    pub(crate) fn of(self, tuning: &Tuning) -> f32 {
+        [1.0, tuning.trust, tuning.letters_trust][self as usize]
+    }
+
+    pub(crate) fn knob(self) -> Option<&'static str> {
+        [None, Some("tonic.trust"), Some("letters.trust")][self as usize]
+    }
 }
 
 /// What a hypothesis takes the notation to have left out.
@@ -122,7 +147,16 @@ impl<'a> Hypothesis<'a> {
 
     fn as_written(reading: &'a Reading) -> Self {
         let notes = Cow::Borrowed(reading.melody.notes.as_slice());
-        Self { dialect: reading.dialect, tonic: None, remark: None, lack: Lack::Nothing, log_prior: 0.0, notes }
+        Self {
+            dialect: reading.dialect,
+            tonic: None,
+            remark: None,
+            lack: Lack::Nothing,
+            numbered: Vec::new(),
+            trust: Trust::Full,
+            log_prior: 0.0,
+            notes,
+        }
     }
 }
 

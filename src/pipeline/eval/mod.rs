@@ -73,7 +73,7 @@ pub fn eval(identifier: &Identifier, private: &[PathBuf], hints: &Hints) -> Resu
     let rankers = [Ranker::Heuristic, Ranker::Article, Ranker::Blend, Ranker::FlatPriors];
     let judge = |identifier: &Identifier, case: &Case| {
         let changed = |trial: &tradition::Trial| {
-            let piece = (trial.change)(&case.piece, case.seed())?;
+            let piece = (trial.change)(&case.piece, identifier.scorer.labels(), case.seed())?;
             let label = case.label.filter(|_| piece.label.is_some());
             Some(Outcome::of(identifier, Ranker::Blend, &Case { piece, label, collection: String::new(), group: 0 }))
         };

@@ -2,8 +2,9 @@
 
 mod table;
 
-use super::raga::Ragas;
-use super::{Facts, Folds};
+use super::raga::trials::on_no_scale;
+use super::raga::{Ragas, Variants};
+use super::{Facts, Folds, Hypothesis, Trial};
 use crate::melody::Note;
 
 pub(super) static THEORY: Ragas = Ragas {
@@ -14,9 +15,16 @@ pub(super) static THEORY: Ragas = Ragas {
         repertoire: "Carnatic ragas",
         classes: ["S", "R1", "R2", "G2", "G3", "M1", "M2", "P", "D1", "D2", "N2", "N3"],
         folds: Folds::ByLabel,
+        label_settles_dialect: true,
         shipped: &[],
     },
     note_name,
+    spell,
+    variants,
+    trials: &[Trial {
+        name: "made up, on a scale of no raga",
+        change: |piece, ragas, seed| on_no_scale(piece, ragas, seed, spell),
+    }],
     entry: table::entry,
     rules: table::rules,
 };
@@ -29,4 +37,14 @@ fn note_name(note: Note) -> String {
         _ if note.natural().pitch == note.pitch => format!("{}{marks}", note.letter()),
         _ => format!("{}{marks}", THEORY.facts.classes[note.class()]),
     }
+}
+
+fn spell(note: Note) -> Note {
+    Note { accidental: [0, 1, 2, 2, 3, 1, 2, 0, 1, 2, 2, 3][note.class()], ..note }
+}
+
+/// Sa and Pa have no variants. Any other letter without its number is open.
+fn variants(reading: &Hypothesis) -> Variants {
+    let is_open = |note: &Note| note.accidental == 0 && matches!(note.class(), 2 | 4 | 5 | 9 | 11);
+    if reading.notes.iter().any(is_open) { Variants::Open } else { Variants::Given }
 }

@@ -23,6 +23,7 @@ impl Theory for Modes {
             repertoire: "chant",
             classes: STEPS,
             folds: Folds::ByTwins,
+            label_settles_dialect: false,
             shipped: &[],
         }
     }

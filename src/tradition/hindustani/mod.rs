@@ -2,9 +2,10 @@
 
 mod table;
 
-use super::raga::Ragas;
-use super::{Facts, Folds, shipped};
-use crate::melody::Note;
+use super::raga::trials::on_no_scale;
+use super::raga::{Ragas, Variants};
+use super::{Facts, Folds, Hypothesis, Trial, shipped};
+use crate::melody::{Dialect, Melody, Note, Piece, Reading};
 
 /// The twelve swaras in Pakad's own spelling, by semitones above Sa.
 const SWARAS: [&str; 12] = ["S", "r", "R", "g", "G", "m", "M", "P", "d", "D", "n", "N"];
@@ -17,9 +18,19 @@ pub(super) static THEORY: Ragas = Ragas {
         repertoire: "Hindustani ragas",
         classes: SWARAS,
         folds: Folds::ByLabel,
+        label_settles_dialect: false,
         shipped: shipped!("shipped.pakad"),
     },
     note_name,
+    spell: |note| note,
+    variants,
+    trials: &[
+        Trial { name: "without komal and tivra marks", change: |piece, _, _| unmarked(piece) },
+        Trial {
+            name: "made up, on a scale of no raga",
+            change: |piece, ragas, seed| on_no_scale(piece, ragas, seed, THEORY.spell),
+        },
+    ],
     entry: table::entry,
     rules: table::rules,
 };
@@ -27,4 +38,16 @@ pub(super) static THEORY: Ragas = Ragas {
 fn note_name(note: Note) -> String {
     let octave = note.pitch.div_euclid(12);
     SWARAS[note.class()].to_owned() + &(if octave < 0 { "," } else { "'" }).repeat(octave.unsigned_abs().into())
+}
+
+/// Pasting drops the underlines of komal notes. Pitches, and Omenad's keys, have no marks to lose.
+fn variants(reading: &Hypothesis) -> Variants {
+    let has_marks = reading.dialect.tradition().is_some() && reading.dialect != Dialect::Omenad;
+    let is_shuddha = reading.notes.iter().all(|note| note.natural().pitch == note.pitch);
+    if has_marks && is_shuddha { Variants::Unmarked } else { Variants::Given }
+}
+
+fn unmarked(piece: &Piece) -> Option<Piece> {
+    let melody = Melody { notes: piece.melody().notes.iter().map(|note| note.natural()).collect(), ..*piece.melody() };
+    piece.tonic_known.then(|| Piece { reading: Reading::new(melody, Dialect::Syllables), ..piece.clone() })
 }

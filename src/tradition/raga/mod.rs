@@ -3,8 +3,12 @@
 mod readings;
 mod reasons;
 mod scale;
+mod scores;
+pub(super) mod trials;
 
 use std::borrow::Cow;
+
+pub(super) use readings::Variants;
 
 use super::{Facts, Hypothesis, Theory, Trial};
 use crate::melody::{Boundary, Note, Piece};
@@ -15,6 +19,10 @@ use crate::model::{Label, Scorer, Signal, Swaras};
 pub(super) struct Ragas {
     pub(super) facts: Facts,
     pub(super) note_name: fn(Note) -> String,
+    /// A note in the usual spelling of its pitch.
+    pub(super) spell: fn(Note) -> Note,
+    pub(super) variants: fn(&Hypothesis) -> Variants,
+    pub(super) trials: &'static [Trial],
     pub(super) entry: fn(serde_json::Value) -> Result<Label, String>,
     /// The rules of its table besides those of every raga, each with whether it holds.
     pub(super) rules: fn(&Label) -> Vec<(bool, &'static str)>,
@@ -62,22 +70,19 @@ impl Theory for Ragas {
     }
 
     fn readings<'a>(&self, piece: &'a Piece) -> Vec<Hypothesis<'a>> {
-        readings::of(piece, &self.facts.classes)
+        self.spelled(piece)
     }
 
-    fn hypotheses<'a>(&self, piece: &'a Piece, _: &Scorer) -> Vec<Hypothesis<'a>> {
-        self.readings(piece)
+    fn hypotheses<'a>(&self, piece: &'a Piece, scorer: &Scorer) -> Vec<Hypothesis<'a>> {
+        self.weighed(piece, scorer.tuning())
     }
 
     fn scores(&self, scorer: &Scorer, taken: &Hypothesis, weights: &[(Signal, f32)]) -> Vec<f32> {
-        let view = taken.view(scorer);
-        let trust = if taken.tonic.is_some() { scorer.tuning().trust } else { 1.0 };
-        let scores = scale::scores(view, &taken.notes).unwrap_or_else(|| view.blend(&taken.notes, weights, trust));
-        [scores, vec![f32::NEG_INFINITY]].concat()
+        scores::of(scorer, taken, weights)
     }
 
-    fn settle<'a>(&self, piece: &'a Piece, _: &[Label]) -> (usize, Cow<'a, [Note]>) {
-        (0, Cow::Borrowed(&piece.melody().notes))
+    fn settle<'a>(&self, piece: &'a Piece, forms: &[Label]) -> (usize, Cow<'a, [Note]>) {
+        self.fitted(piece, forms)
     }
 
     fn bare_scale(&self, scorer: &Scorer, taken: &Hypothesis) -> Option<Vec<bool>> {
@@ -89,6 +94,6 @@ impl Theory for Ragas {
     }
 
     fn trials(&self) -> &[Trial] {
-        &[]
+        self.trials
     }
 }

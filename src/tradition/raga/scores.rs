@@ -1,0 +1,28 @@
+//! The ragas' scores under one hypothesis, and that of a raga that the table lacks.
+
+use super::scale;
+use crate::model::grammar::Events;
+use crate::model::table::add;
+use crate::model::{Scorer, Signal};
+use crate::tradition::{Hypothesis, Lack};
+
+pub(super) fn of(scorer: &Scorer, taken: &Hypothesis, weights: &[(Signal, f32)]) -> Vec<f32> {
+    let (view, tuning) = (taken.view(scorer), scorer.tuning());
+    let (events, trust) = (Events::new(&taken.notes), taken.trust.of(tuning));
+    let mut scores =
+        scale::scores(view, &taken.notes).unwrap_or_else(|| view.blend_events(&taken.notes, &events, weights, trust));
+    let mut misfits = view.grammar().misfits(&events);
+    if taken.lack == Lack::Variants && !taken.numbered.is_empty() {
+        // The numbers that are given count by how likely they are, given their letters.
+        let letters: Vec<_> = taken.numbered.iter().map(|note| note.natural()).collect();
+        let mut given = scorer.grammar().notes(&Events::new(&taken.numbered));
+        add(&mut given, &view.grammar().notes(&Events::new(&letters)), -1.0);
+        add(&mut scores, &given, weights.iter().find(|(signal, _)| *signal == Signal::Notes).map_or(0.0, |it| it.1));
+        add(&mut misfits, &given, -1.0);
+    }
+    // A raga that the table lacks would move much like its nearest one, and have the very notes of the piece.
+    let best = crate::learn::highest(&scores);
+    let odds = libm::logf(tuning.none_prior) + tuning.none_misfit * misfits[best];
+    scores.push(scores[best] + odds + tuning.none_surprise * view.grammar().aimlessness(best, &events));
+    scores
+}
