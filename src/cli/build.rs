@@ -31,6 +31,9 @@ pub(super) struct Args {
     /// The raga table, as a TOML file or a folder of them, in place of the shipped one
     #[arg(long, value_name = "PATH")]
     table: Option<PathBuf>,
+    /// A table whose ragas, forms and aliases are added to that one; repeat for more
+    #[arg(long = "add-table", value_name = "PATH")]
+    add_tables: Vec<PathBuf>,
     /// The tuning file, in place of the shipped one
     #[arg(long, value_name = "FILE")]
     tuning: Option<PathBuf>,
@@ -45,8 +48,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
-    let Args { public, private, out: path, check, skip_bad, table, tuning, licence, credit, hints } = args;
-    let build = Build { public, private, table, tuning, licence, credit, hints: hints.hints(), skip_bad };
+    let Args { public, private, out: path, check, skip_bad, table, add_tables, tuning, licence, credit, hints } = args;
+    let build = Build { public, private, table, add_tables, tuning, licence, credit, hints: hints.hints(), skip_bad };
     if !check {
         build.check_output(&path)?;
     }

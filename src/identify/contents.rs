@@ -32,22 +32,35 @@ pub struct Manifest<'a> {
     tuning: &'a TuningFile,
 }
 
-/// A raga as the table gives it, in twelve-letter sargam.
+/// A raga as the table gives it, in its tradition's spelling. What the table does not give is empty.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the fields are those of the raga table")]
 pub struct RagaFacts<'a> {
     pub name: &'a str,
+    pub tradition: Tradition,
+    pub form: &'a str,
     pub aliases: &'a [String],
     pub thaat: &'a str,
+    pub mela: Option<u8>,
     pub aroh: String,
     pub avroh: String,
+    /// How many of the seven swaras it has going up and coming down, such as `audav-sampurna`.
+    pub jati: String,
     pub phrases: Vec<String>,
+    /// In a Carnatic raga, its jiva swaras.
     pub vadi: String,
     pub samvadi: String,
     pub resting: String,
     pub weak: String,
     pub forbidden: String,
+    pub anya: &'a str,
+    pub time: &'a str,
+    pub allied: Vec<&'a str>,
+    /// The raga of the other Indian tradition that is most like it, where this table names one.
+    pub counterpart: &'a str,
+    /// The raga's further forms.
+    pub other_forms: Vec<Self>,
 }
 
 impl Identifier {
@@ -86,10 +99,32 @@ impl Identifier {
 
     /// Looks a raga up by any of its names.
     pub fn raga(&self, name: &str) -> Option<RagaFacts<'_>> {
-        let raga = Some(&self.scorer.labels()[self.names().resolve(name)?]).filter(|label| !label.aroh.is_empty())?;
+        let mut forms = self.recipe().forms(self.names().resolve(name)?).filter_map(|form| self.facts(form));
+        forms.next().map(|first| RagaFacts { other_forms: forms.collect(), ..first })
+    }
+
+    fn facts(&self, entry: usize) -> Option<RagaFacts<'_>> {
+        let raga = Some(&self.scorer.labels()[entry]).filter(|label| !label.aroh.is_empty())?;
         let sargam = |line: &[Note]| written(line, self.tradition());
-        let names = |swaras: Swaras| swaras.names(&self.theory().facts().classes);
+        let name = |class: usize| match raga.lines().flatten().find(|note| note.class() == class) {
+            Some(&note) => Note { pitch: class as i8, ..note }.name(self.tradition()),
+            None => self.theory().facts().classes[class].to_owned(),
+        };
+        let names = |swaras: Swaras| swaras.iter().map(name).collect::<Vec<_>>().join(" ");
+        let [up, down] = [&raga.aroh, &raga.avroh].map(|line| {
+            let swaras = (0..7).filter(|&degree| line.iter().any(|note| note.degree() == degree)).count();
+            ["surtar", "audav", "shadav", "sampurna"][swaras.saturating_sub(4)]
+        });
         Some(RagaFacts {
+            tradition: self.tradition(),
+            form: raga.fact("form"),
+            mela: raga.fact("mela").parse().ok(),
+            jati: if up == down { up.to_owned() } else { format!("{up}-{down}") },
+            anya: raga.fact("anya"),
+            time: raga.fact("time"),
+            allied: raga.fact("allied").split(", ").filter(|name| !name.is_empty()).collect(),
+            counterpart: raga.fact("counterpart"),
+            other_forms: Vec::new(),
             name: &raga.name,
             aliases: &raga.aliases,
             thaat: raga.fact("thaat"),
@@ -109,7 +144,7 @@ impl Identifier {
 pub(super) fn written(notes: &[Note], tradition: Tradition) -> String {
     let written = |note: &Note| {
         let grace = note.grace.map(|pitch| format!("{{{}}}", Note { pitch, ..*note }.name(tradition)));
-        let holds = " -".repeat(usize::from(note.length / Note::BEAT).saturating_sub(1));
+        let holds = tradition.theory().facts().hold.repeat(usize::from(note.length / Note::BEAT).saturating_sub(1));
         format!("{}{}{holds}", grace.unwrap_or_default(), note.name(tradition))
     };
     notes.iter().map(written).collect::<Vec<_>>().join(" ")

@@ -14,13 +14,20 @@ pub enum Abstention<'a> {
     BareScale(Vec<&'a str>),
     /// These labels fit about equally well.
     Tie(Vec<&'a str>),
+    /// The notes are letters alone, and their movement cannot choose between these labels.
+    Shortlist {
+        /// The likeliest, best first.
+        labels: Vec<&'a str>,
+        /// Which one variant would settle it, in a sentence.
+        question: String,
+    },
     /// Even the first candidate fits badly.
     FitsNothing,
 }
 
 impl std::fmt::Display for Abstention<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let list = |labels: &[&str]| match labels.split_at_checked(6) {
+        let list = |labels: &[&str]| match labels.split_at_checked(12) {
             Some((first, rest)) if rest.len() > 1 => format!("{} and {} more", first.join(", "), rest.len()),
             _ => labels.join(", "),
         };
@@ -28,6 +35,7 @@ impl std::fmt::Display for Abstention<'_> {
             Self::TooFewNotes => write!(f, "too few notes to tell"),
             Self::BareScale(labels) => write!(f, "a bare scale, which fits {}", list(labels)),
             Self::Tie(labels) => write!(f, "a tie between {}", list(labels)),
+            Self::Shortlist { labels, question } => write!(f, "a shortlist of {}; {question}", list(labels)),
             Self::FitsNothing => write!(f, "it fits nothing known"),
         }
     }
@@ -38,6 +46,8 @@ impl serde::Serialize for Abstention<'_> {
         serializer.collect_str(self)
     }
 }
+
+const LONGEST_SHORTLIST: usize = 5;
 
 impl Identifier {
     pub(super) fn abstention<'a>(&self, taken: &Taken, ranked: &[Candidate<'a>], none: f32) -> Option<Abstention<'a>> {
@@ -58,6 +68,13 @@ impl Identifier {
         let misfits = foreign as f32 > limits.most_foreign * notes.len() as f32;
         if none > first.probability || misfits || grammar.surprise(first.entry, notes) > limits.most_surprise {
             return Some(Abstention::FitsNothing);
+        }
+        let near =
+            ranked.iter().take(LONGEST_SHORTLIST).filter(|it| it.probability >= limits.tie / 2.0 * first.probability);
+        let (labels, entries): (Vec<_>, Vec<_>) = near.map(|it| (it.label, it.entry)).unzip();
+        let is_unsure = first.probability < 0.5 || ranked.get(1).is_some_and(ties);
+        if let Some(question) = is_unsure.then(|| self.theory().would_settle(scorer, hypothesis, &entries)).flatten() {
+            return Some(Abstention::Shortlist { labels, question });
         }
         Some(those(&ties)).filter(|tied| tied.len() > 1).map(Abstention::Tie)
     }

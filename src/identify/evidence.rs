@@ -10,7 +10,7 @@ use super::{Abstention, Identification, Identifier};
 use crate::melody::{Melody, Note, Piece, Tradition};
 use crate::model::grammar::{Events, classes_of, damp};
 use crate::model::{Label, Scorer};
-use crate::tradition::Hypothesis;
+use crate::tradition::{Hypothesis, Lack, names};
 
 /// Why the first candidate comes first. Notes are counted from 0, as in [`Melody::notes`](crate::Melody::notes).
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -22,14 +22,19 @@ pub struct Evidence {
     pub foreign: Vec<usize>,
     /// What separates it from the second candidate, in sentences.
     pub contrast: Vec<String>,
+    /// The notes as they were taken, where that is not as they were read: from another Sa, or in another dialect.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notes: Option<String>,
 }
 
 /// One occurrence of a characteristic phrase.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct PhraseMatch {
-    /// The phrase, as the table has it.
+    /// The piece's own notes, named from the Sa that was taken.
     pub phrase: String,
+    /// The table's phrase that they follow, in any octave and rhythm.
+    pub follows: String,
     /// The piece's notes that make it.
     pub notes: Range<usize>,
 }
@@ -55,11 +60,13 @@ impl Evidence {
         let mut sentences: Vec<String> =
             phrases.into_iter().map(|(phrase, at)| format!("the phrase {phrase} is at notes {}", some(at))).collect();
         let Melody { tradition, notes } = piece.melody();
-        let foreign: Vec<String> = self
-            .foreign
-            .iter()
-            .filter_map(|&at| Some(format!("{} at note {}", notes.get(at)?.name(*tradition), at + 1)))
-            .collect();
+        let taken: Option<Vec<&str>> = self.notes.as_ref().map(|notes| notes.split(' ').collect());
+        let name = |at: usize| match &taken {
+            Some(taken) => taken.get(at).map(|&name| name.to_owned()),
+            None => notes.get(at).map(|note| note.name(*tradition)),
+        };
+        let foreign: Vec<String> =
+            self.foreign.iter().filter_map(|&at| Some(format!("{} at note {}", name(at)?, at + 1))).collect();
         sentences.extend((!foreign.is_empty()).then(|| format!("these do not belong: {}", some(foreign))));
         sentences.extend(self.contrast.iter().cloned());
         sentences
@@ -93,6 +100,7 @@ impl Identifier {
             phrases: phrases(&view.labels()[first.entry], notes, tradition),
             foreign: (0..notes.len()).filter(|&at| foreign.has(notes[at].class())).collect(),
             contrast,
+            notes: (notes != piece.melody().notes && taken.lack != Lack::Variants).then(|| names(notes, tradition)),
         }
     }
 }
@@ -114,15 +122,17 @@ fn phrases(raga: &Label, notes: &[Note], tradition: Tradition) -> Vec<PhraseMatc
     for phrase in &raga.phrases {
         let wanted: Vec<usize> = phrase.chunk_by(|a, b| a.class() == b.class()).map(|run| run[0].class()).collect();
         let matches = |(_, run): &(usize, &[usize])| wanted.len() >= 3 && run[0] == wanted[0] && run.iter().eq(&wanted);
-        let mut spelled = None;
-        for (at, _) in classes.windows(wanted.len()).enumerate().filter(matches) {
-            let phrase = spelled.get_or_insert_with(|| written(phrase, tradition)).clone();
-            found.push(PhraseMatch { phrase, notes: places[at].start..places[at + wanted.len() - 1].end });
-        }
+        let starts = classes.windows(wanted.len()).enumerate().filter(matches);
+        found.extend(starts.map(|(at, _)| (places[at].start..places[at + wanted.len() - 1].end, phrase)));
     }
-    found.sort_by_key(|found| (found.notes.start, usize::MAX - found.notes.end));
-    found.dedup_by(|next, kept| next.notes.end <= kept.notes.end);
-    found
+    found.sort_by_key(|(notes, _)| (notes.start, usize::MAX - notes.end));
+    found.dedup_by(|next, kept| next.0.end <= kept.0.end);
+    let quoted = |(at, phrase): (Range<usize>, &Vec<Note>)| PhraseMatch {
+        phrase: names(&notes[at.clone()], tradition),
+        follows: written(phrase, tradition),
+        notes: at,
+    };
+    found.into_iter().map(quoted).collect()
 }
 
 /// What separates the first of two labels from the second.
@@ -130,7 +140,7 @@ fn contrast(scorer: &Scorer, taken: &Hypothesis, labels: [usize; 2]) -> Vec<Stri
     let tradition = scorer.model.recipe.tradition;
     let mut sentences = tradition.theory().contrast(scorer, taken, labels);
     let [a, b] = labels.map(|label| tradition.title(&scorer.labels()[label].name));
-    sentences.extend(telling_moves(taken.view(scorer), &taken.notes, labels, [&a, &b]));
+    sentences.extend(telling_moves(scorer, taken, labels, [&a, &b]));
     if sentences.is_empty() {
         sentences.push(format!("no single note or move tells {a} from {b}"));
     }
@@ -138,19 +148,18 @@ fn contrast(scorer: &Scorer, taken: &Hypothesis, labels: [usize; 2]) -> Vec<Stri
 }
 
 /// The two moves that most favour the first candidate, leaving out those with a note that the second lacks.
-fn telling_moves(scorer: &Scorer, notes: &[Note], labels: [usize; 2], [a, b]: [&str; 2]) -> Vec<String> {
-    let grammar = scorer.grammar();
+fn telling_moves(scorer: &Scorer, taken: &Hypothesis, labels: [usize; 2], [a, b]: [&str; 2]) -> Vec<String> {
+    let (grammar, notes) = (taken.view(scorer).grammar(), &*taken.notes);
     let foreign = grammar.foreign(labels[1]);
     let lead = |a_move| grammar.log_chance(labels[0], a_move) - grammar.log_chance(labels[1], a_move);
     let mut moves = Events::new(notes).moves;
     moves.retain(|&(a_move, _)| lead(a_move) > 0.7 && classes_of(a_move).filter(|&c| !foreign.has(c)).count() == 3);
     moves.sort_by(|a, b| (lead(b.0) * damp(b.1)).total_cmp(&(lead(a.0) * damp(a.1))));
     let sentence = |&(a_move, count): &(usize, usize)| {
-        let names: Vec<&str> =
-            classes_of(a_move).map(|class| scorer.model.recipe.tradition.theory().facts().classes[class]).collect();
-        let odds = (libm::expf(lead(a_move)) + 0.5) as u32;
+        let names: Vec<_> =
+            classes_of(a_move).map(|class| taken.class_name(class, scorer.model.recipe.tradition)).collect();
         let times = if count == 1 { "once".to_owned() } else { format!("{count} times") };
-        format!("{} after {} ({times}) is {odds} times as likely in {a} as in {b}", names[2], names[..2].join(" "))
+        format!("{} after {} ({times}) is more usual in {a} than in {b}", names[2], names[..2].join(" "))
     };
     moves.iter().take(2).map(sentence).collect()
 }

@@ -3,6 +3,7 @@
 mod contents;
 mod doubt;
 mod evidence;
+mod extend;
 mod own;
 mod ranking;
 
@@ -99,16 +100,18 @@ impl Identifier {
         self.recipe().tradition
     }
 
+    fn loaded(&self, tradition: Tradition) -> Option<&Self> {
+        if tradition == self.tradition() { Some(self) } else { self.others[tradition as usize].get().map(|it| &**it) }
+    }
+
     /// The identifier that answers a tradition's pieces for this one.
     ///
     /// # Errors
     /// If this is your own artifact, and the tradition is another that needs a table. Chant needs none.
     pub fn of(&self, tradition: Tradition) -> Result<&Self, ReadError> {
         let (other, theory) = (&self.others[tradition as usize], tradition.theory());
-        if tradition == self.tradition() {
-            return Ok(self);
-        } else if let Some(other) = other.get() {
-            return Ok(other);
+        if let Some(loaded) = self.loaded(tradition) {
+            return Ok(loaded);
         }
         let built_in = theory.built_in().map(|labels| Recipe::new(tradition, labels, &self.recipe().tuning.file));
         let shipped = (self.is_shipped || built_in.is_some()).then(|| Self::embedded(tradition)).flatten();

@@ -43,20 +43,11 @@ impl Identifier {
                 None => unused.push(piece),
             }
         }
-        let mut grown = self.grown(std::mem::take(&mut taken[self.tradition() as usize]));
-        for (tradition, added) in Tradition::ALL.into_iter().zip(taken) {
-            let is_needed = !added.is_empty() || self.others[tradition as usize].get().is_some();
-            if let Some(other) = is_needed.then(|| self.of(tradition).ok()).flatten() {
-                grown.adopt(other.grown(added));
-            }
-        }
-        (grown, unused)
+        let grown = self.each_changed(taken, |identifier, added| Ok(identifier.grown(added)));
+        (grown.expect("each piece that was taken has an identifier"), unused)
     }
 
     fn grown(&self, added: Vec<(Example, &Melody)>) -> Self {
-        if added.is_empty() {
-            return self.copy(self.scorer.clone(), self.own.clone());
-        }
         let tradition = self.tradition();
         let (mut pool, mut melodies) = (Vec::new(), Vec::new());
         match &self.own {

@@ -160,7 +160,7 @@ pub(crate) struct Grammar {
     holds: ScoreTable,
     cadences: ScoreTable,
     time: ScoreTable,
-    /// One for each note that a label's pakad and its scale both have.
+    /// One for each of a label's defining notes.
     defining: ScoreTable,
     /// The log share of each octave, given the pitch class.
     register: ScoreTable,
@@ -185,8 +185,7 @@ impl Grammar {
         let mut tallies = vec![Tally::EMPTY; labels];
         for (label, theory) in model.recipe.labels.iter().enumerate() {
             let scale = &Scale::of(theory);
-            let defining = Swaras::of(theory.phrases.iter().take(1).flatten()).without(theory.scale().others());
-            defining.iter().for_each(|class| grammar.defining.row_mut(class)[label] = 1.0);
+            theory.defining().iter().for_each(|class| grammar.defining.row_mut(class)[label] = 1.0);
             let mut counts = [0.0; MOVES];
             for line in model.lines(label) {
                 tallies[label].add(line);

@@ -99,6 +99,11 @@ impl Label {
         Swaras::of(self.aroh.iter().chain(&self.avroh))
     }
 
+    /// The notes that it cannot do without: those of its pakad that aroh or avroh has too.
+    pub(crate) fn defining(&self) -> Swaras {
+        Swaras::of(self.phrases.iter().take(1).flatten()).without(self.scale().others())
+    }
+
     /// The label as it looks when no variant is marked.
     pub(super) fn by_letters(&self) -> Self {
         let line = |line: &Vec<Note>| line.iter().map(|note| note.natural()).collect::<Vec<_>>();
@@ -122,6 +127,11 @@ impl Label {
             chalan: self.chalan.iter().map(line).collect(),
             ..Self::default()
         }
+    }
+
+    /// What tells it from the other entries of its table, and orders them.
+    pub(crate) fn key(&self) -> (&str, &str) {
+        (&self.name, self.fact("form"))
     }
 
     pub(crate) fn fact(&self, name: &str) -> &str {

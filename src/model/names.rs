@@ -27,8 +27,7 @@ impl Names {
             let other = &labels[names.resolve(name)?].name;
             (other != own).then(|| format!("{own}: the name {name:?} also means {other}"))
         };
-        let form = |label: &Label| (label.name.clone(), label.fact("form").to_owned());
-        let twice = labels.windows(2).filter(|pair| form(&pair[0]) == form(&pair[1]));
+        let twice = labels.windows(2).filter(|pair| pair[0].key() == pair[1].key());
         all.filter_map(clash)
             .chain(twice.map(|pair| format!("{}: it is in the table twice: give one entry a `form`", pair[0].name)))
             .collect()
@@ -86,27 +85,61 @@ const SAME: [(&str, &str); 17] = [
     ("म्", "ं"),
 ];
 
+/// Words that go with a name and are no part of it, as `SAME` leaves them.
+const NO_NAME: [&str; 21] = [
+    "rag",
+    "raga",
+    "raag",
+    "raaga",
+    "ragam",
+    "raagam",
+    "raagu",
+    "ragu",
+    "mishra",
+    "misra",
+    "mode",
+    "राग",
+    "रागु",
+    "रागं",
+    "रागमु",
+    "राकं",
+    "रागिनि",
+    "रागिणि",
+    "मिश्र",
+    "मिसर",
+    "मिशर",
+];
+
+/// A letter without its diacritics. Unicode lays all Indian scripts out alike, so each falls on its Devanagari fellow.
+fn devanagari(c: char) -> Option<char> {
+    let c = match c {
+        // Gurmukhi's tippi is a nasal, and its addak only doubles a letter.
+        '\u{a70}' => 'ं',
+        '\u{a71}' => return None,
+        '\u{980}'..='\u{d7f}' => char::from_u32(0x900 + c as u32 % 0x80)?,
+        _ => c,
+    };
+    (!matches!(c, '\u{300}'..='\u{36f}' | '\u{93c}' | '\u{200c}' | '\u{200d}')).then_some(c)
+}
+
 /// What is left of a name once case, diacritics, vowel length, aspiration and the words "raga" and "mishra" are gone.
 pub(crate) fn fold(name: &str) -> String {
     // `nfd()` would link the compatibility tables too, which a page would have to download.
     let mut parts = Vec::new();
     name.chars().for_each(|c| decompose_canonical(c, |part| parts.push(part)));
-    let plain: String = parts
-        .into_iter()
-        .filter(|c| !matches!(c, '\u{300}'..='\u{36f}' | '\u{93c}' | '\u{200c}' | '\u{200d}'))
-        .flat_map(char::to_lowercase)
-        .collect();
+    let plain: String = parts.into_iter().filter_map(devanagari).flat_map(char::to_lowercase).collect();
     let mut key = String::new();
     for word in plain.split(|c: char| !c.is_alphanumeric() && c != '्') {
         let word = SAME.iter().fold(word.to_owned(), |word, (from, to)| word.replace(from, to));
-        if !matches!(word.as_str(), "rag" | "raga" | "raag" | "raaga" | "राग" | "mishra" | "misra" | "मिश्र" | "mode")
-        {
+        if !NO_NAME.contains(&word.as_str()) {
             key.push_str(&word);
         }
     }
     let mut letters: Vec<char> = key.chars().collect();
     letters.dedup_by(|c, before| c.is_alphabetic() && (c == before || *c == 'h' && !"aeiou".contains(*before)));
-    // Hindi drops the final a that Sanskrit spellings keep.
+    // Hindi drops the final a that Sanskrit spellings keep, and the south adds an m to it.
+    let is_long = letters.len() > 5 && letters.ends_with(&['a', 'm']);
+    letters.pop_if(|_| is_long);
     letters.pop_if(|c| *c == 'a');
     letters.into_iter().collect()
 }

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::gather::{Gathered, gather_and_account, label_of};
-use super::table::{read_table, read_tuning};
+use super::table::{read_all, read_entries, read_tuning};
 use super::{Built, Error, Kind, Output, progress};
 use crate::artifact::{self, Credit, PublicExample};
 use crate::model::names::Names;
-use crate::model::{Example, Model, Recipe};
+use crate::model::{Example, Label, Model, Recipe};
 use crate::notation::Hints;
 use crate::twins::{self, Fate};
 use crate::{Identifier, Melody, Piece, Tradition, Visibility};
@@ -24,6 +24,8 @@ pub struct Build {
     pub private: Vec<PathBuf>,
     /// The raga table: a TOML file, or a folder of them. By default, the shipped artifact's.
     pub table: Option<PathBuf>,
+    /// Tables whose ragas, forms and aliases are added to that one.
+    pub add_tables: Vec<PathBuf>,
     /// The tuning file. By default, the shipped artifact's.
     pub tuning: Option<PathBuf>,
     /// The licence of pieces that name none.
@@ -51,7 +53,7 @@ impl Build {
     }
 
     fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
-        self.public.iter().chain(&self.private).chain(&self.table).chain(&self.tuning)
+        self.public.iter().chain(&self.private).chain(&self.table).chain(&self.add_tables).chain(&self.tuning)
     }
 
     /// Reads the sources, drops twins and builds the artifact in memory.
@@ -67,7 +69,8 @@ impl Build {
         let tradition =
             self.hints.tradition.or(public.map(|(piece, _)| piece.melody().tradition).next()).unwrap_or_default();
         let table = self.table.as_deref().filter(|_| tradition.theory().built_in().is_none());
-        let table = table.map(|path| read_table(path, tradition)).transpose();
+        let merged = |known: &[Label], entries| tradition.table(known, entries).map_err(|problems| Error { problems });
+        let table = table.map(|path| merged(&[], read_entries(path)?)).transpose();
         let errors = [table.as_ref().err(), tuning.as_ref().err(), gathered.as_ref().err()];
         Error::unless_empty(errors.into_iter().flatten().flat_map(|error| error.problems.clone()).collect())?;
         let (Gathered { pieces, skips }, account) = gathered?;
@@ -79,10 +82,15 @@ impl Build {
         }
         let built = Built { inputs: self.inputs().cloned().collect(), public, account, skips, ..Built::default() };
 
-        let shipped = Identifier::shipped().of(self.tradition(&pieces)?).map_err(Error::new)?.recipe();
+        let tradition = self.tradition(&pieces)?;
+        let shipped = || Identifier::shipped().of(tradition).map(Identifier::recipe).map_err(Error::new);
         // A tuning file need not speak of every tradition.
-        let tuning = tuning?.filter(|file| !file.of(tradition).blend.is_empty()).unwrap_or(shipped.tuning.file.clone());
-        let labels = table?.map_or_else(|| shipped.labels.clone(), Into::into);
+        let tuning = tuning?.filter(|file| !file.of(tradition).blend.is_empty());
+        let tuning = tuning.map_or_else(|| shipped().map(|it| it.tuning.file.clone()), Ok)?;
+        let mut labels = table?.map_or_else(|| shipped().map(|it| it.labels.to_vec()), Ok)?;
+        if !self.add_tables.is_empty() {
+            labels = merged(&labels, read_all(&self.add_tables)?)?;
+        }
         self.build(Recipe::new(tradition, labels, &tuning), &pieces, built)
     }
 
@@ -162,7 +170,10 @@ impl Build {
 
     /// The judge has seen none of the pieces, since those that share a wrong label would vouch for each other.
     fn check_labels(&self, pieces: &[(&Piece, usize)], recipe: &Recipe, built: &mut Built) {
-        let shipped = Identifier::shipped().of(recipe.tradition).ok().filter(|_| self.table.is_none());
+        let shipped = Identifier::shipped()
+            .of(recipe.tradition)
+            .ok()
+            .filter(|_| self.table.is_none() && self.add_tables.is_empty());
         let own = shipped.is_none().then(|| Identifier::new(Model::build(recipe.clone(), Vec::new())));
         let Some(judge) = shipped.or(own.as_ref()) else { return };
         let doubt = |&(piece, label): &(&Piece, usize)| {

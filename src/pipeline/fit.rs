@@ -18,10 +18,12 @@ pub(super) struct Sample {
     pub(super) prior: Vec<f32>,
     /// By hypothesis, then label, then signal.
     pub(super) signals: Vec<f32>,
-    /// Whether its signals are scaled by one more weight, which follows theirs.
-    pub(super) scaled: bool,
+    /// The place of one more weight, after the signals' own, that scales them all.
+    pub(super) scale: Option<usize>,
     /// How much it counts.
     pub(super) worth: f32,
+    /// How the piece was changed, if it was.
+    pub(super) change: &'static str,
 }
 
 fn dot(a: &[f32], b: &[f32]) -> f32 {
@@ -35,10 +37,11 @@ impl Sample {
     }
 
     /// The probability of each label under each hypothesis.
-    fn joint(&self, weights: &[f32]) -> Vec<f32> {
-        let scale = if self.scaled { weights[self.width()] } else { 1.0 };
+    fn joint(&self, weights: &[f32], less: &[f32]) -> Vec<f32> {
+        let scale = self.scale.map_or(1.0, |at| weights[at]);
         let rows = self.signals.chunks(self.width()).zip(&self.prior);
         let mut joint: Vec<f32> = rows.map(|(signals, prior)| prior + scale * dot(signals, weights)).collect();
+        joint.iter_mut().zip(less.iter().cycle()).for_each(|(score, less)| *score -= less);
         softmax(&mut joint);
         joint
     }
@@ -53,7 +56,7 @@ impl Sample {
 
     /// How fast the Brier score falls along each weight.
     fn slopes(&self, weights: &[f32]) -> Vec<f32> {
-        let (joint, mut slopes) = (self.joint(weights), vec![0.0; weights.len()]);
+        let (joint, mut slopes) = (self.joint(weights, &[]), vec![0.0; weights.len()]);
         let (shares, errors) = self.shares(&joint);
         let mean_error = dot(&shares, &errors);
         for ((signals, p), error) in
@@ -62,30 +65,43 @@ impl Sample {
             let pull = self.worth * p * (mean_error - error);
             slopes.iter_mut().zip(signals).for_each(|(slope, signal)| *slope += pull * signal);
         }
-        if self.scaled {
-            slopes[self.width()] = dot(&slopes, weights);
-            slopes[..self.width()].iter_mut().for_each(|slope| *slope *= weights[self.width()]);
+        if let Some(at) = self.scale {
+            slopes[at] = dot(&slopes, weights);
+            slopes[..self.width()].iter_mut().for_each(|slope| *slope *= weights[at]);
         }
         slopes
     }
 
-    /// How many other labels are at least as likely as its own, and its Brier score.
-    pub(super) fn result(&self, weights: &[f32]) -> (usize, f32) {
-        let (shares, errors) = self.shares(&self.joint(weights));
+    /// How it does under these weights, with `less` taken from the entries' priors.
+    pub(super) fn verdict(&self, weights: &[f32], less: &[f32]) -> Verdict {
+        let (shares, errors) = self.shares(&self.joint(weights, less));
         let rank = |label: usize| shares.iter().filter(|&&share| share >= shares[label]).count() - 1;
-        (self.label.map_or(usize::MAX, rank), dot(&errors, &errors))
+        let highest = shares.iter().copied().fold(0.0, f32::max);
+        Verdict { rank: self.label.map_or(usize::MAX, rank), highest, brier: dot(&errors, &errors) }
     }
 }
 
-/// By Rprop, which needs no step size though the signals differ in scale. No weight goes below zero, and one that
-/// nothing depends on stays at one.
-pub(super) fn fit(samples: &[&Sample], count: usize) -> Vec<f32> {
+pub(super) struct Verdict {
+    /// How many other labels are at least as likely as its own.
+    pub(super) rank: usize,
+    pub(super) highest: f32,
+    pub(super) brier: f32,
+}
+
+/// With few pieces, each weight is drawn towards this, which a fit to some ragas needs in order to carry over to others.
+const USUAL_WEIGHT: f32 = 0.7;
+const PULL: f32 = 0.15;
+
+/// By Rprop, which needs no step size though the signals differ in scale. No weight goes below zero.
+pub(super) fn fit(samples: &[&Sample], count: usize, is_few: bool) -> Vec<f32> {
     let samples: Vec<&Sample> = samples.iter().copied().step_by(samples.len().div_ceil(MOST_FITTED).max(1)).collect();
     let (mut weights, mut steps) = (vec![1.0; count], vec![0.05f32; count]);
     for _ in 0..120 {
         let slopes: Vec<Vec<f32>> = samples.par_iter().map(|sample| sample.slopes(&weights)).collect();
         for (at, (weight, step)) in weights.iter_mut().zip(&mut steps).enumerate() {
             let slope: f32 = slopes.iter().map(|slopes| slopes[at]).sum();
+            let slope =
+                slope - f32::from(is_few) * PULL * libm::logf(weight.max(0.01) / USUAL_WEIGHT) / weight.max(0.2);
             if slope != 0.0 {
                 *step = (step.abs() * if slope * *step > 0.0 { 1.2 } else { 0.5 }).clamp(1e-4, 0.5).copysign(slope);
                 *weight = (*weight + *step).max(0.0);
@@ -112,18 +128,19 @@ mod tests {
                 owners: [0, 1, 2].into(),
                 prior: vec![0.0, 1.0, 0.0, -1.0, 0.0, -1.0],
                 signals,
-                scaled: at.is_multiple_of(2),
+                scale: at.is_multiple_of(2).then_some(2),
                 worth: 1.0,
+                change: "",
             };
             let mut left: f32 = random.random();
-            let drawn = sample.joint(&planted).iter().position(|p| {
+            let drawn = sample.joint(&planted, &[]).iter().position(|p| {
                 left -= p;
                 left <= 0.0
             });
             Sample { label: drawn.map(|at| at % 3), ..sample }
         };
         let samples: Vec<Sample> = (0..4000).map(sample).collect();
-        let fitted = fit(&samples.iter().collect::<Vec<_>>(), 3);
+        let fitted = fit(&samples.iter().collect::<Vec<_>>(), 3, false);
         assert!(fitted.iter().zip(planted).all(|(fitted, planted)| (fitted / planted - 1.0).abs() < 0.2), "{fitted:?}");
     }
 }

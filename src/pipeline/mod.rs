@@ -24,6 +24,7 @@ pub use claims::{Claims, Dispute};
 pub use error::Error;
 pub use eval::{Report, eval};
 pub use output::{Kind, Output};
+pub use table::add_tables;
 #[cfg(feature = "cli")]
 pub(crate) use table::read_tuning;
 

@@ -1,15 +1,15 @@
 //! Reads the raga table and the tuning file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
 
 use super::Error;
-use crate::Tradition;
-use crate::model::names::Names;
-use crate::model::{Label, MAX_LABELS, TuningFile};
+use crate::model::TuningFile;
+use crate::tradition::Entry;
+use crate::{Identifier, Tradition};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -42,32 +42,35 @@ pub(crate) fn read_tuning(path: &Path) -> Result<TuningFile, Error> {
     Err(Error::in_file(path, problem))
 }
 
-/// Reads a TOML file, or all those in a folder, and lists every contradiction.
-pub(super) fn read_table(path: &Path, tradition: Tradition) -> Result<Vec<Label>, Error> {
-    let (mut ragas, mut problems) = (Vec::new(), Vec::new());
-    for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
-        let entry = entry.map_err(Error::new)?;
-        let name = entry.file_name().to_string_lossy();
-        if entry.file_type().is_dir() || entry.depth() > 0 && (name.starts_with('.') || !name.ends_with(".toml")) {
+/// The entries of a TOML file, or of all those in a folder.
+pub(super) fn read_entries(path: &Path) -> Result<Vec<Entry>, Error> {
+    let (mut entries, mut problems) = (Vec::new(), Vec::new());
+    for found in WalkDir::new(path).follow_links(true).sort_by_file_name() {
+        let found = found.map_err(Error::new)?;
+        let name = found.file_name().to_string_lossy();
+        if found.file_type().is_dir() || found.depth() > 0 && (name.starts_with('.') || !name.ends_with(".toml")) {
             continue;
         }
-        let file = read_toml(entry.path()).unwrap_or_else(|error| {
-            problems.extend(error.problems);
-            File { raga: Vec::new() }
-        });
-        for written in file.raga {
-            let place = format!("{}: {}", entry.path().display(), written["name"].as_str().unwrap_or("an entry"));
-            let raga = tradition.theory().entry(written);
-            let faults = raga.as_ref().map_or_else(|fault| vec![fault.clone()], |raga| tradition.theory().faults(raga));
-            problems.extend(faults.iter().map(|fault| format!("{place}: {fault}")));
-            ragas.extend(raga);
+        match read_toml::<File>(found.path()) {
+            Ok(file) => entries.extend(file.raga.into_iter().map(|raga| (found.path().display().to_string(), raga))),
+            Err(error) => problems.extend(error.problems),
         }
     }
-    ragas.sort_by(|a, b| a.name.cmp(&b.name));
-    problems.extend(Names::clashes(&ragas).iter().map(|clash| format!("{}: {clash}", path.display())));
-    Error::unless_empty(problems)?;
-    if !(1..=MAX_LABELS).contains(&ragas.len()) {
-        return Err(Error::in_file(path, format_args!("a table must have from 1 to {MAX_LABELS} ragas")));
-    }
-    Ok(ragas)
+    problems.extend(
+        (entries.is_empty() && problems.is_empty()).then(|| format!("{}: it has no [[raga]] entry", path.display())),
+    );
+    Error::unless_empty(problems).map(|()| entries)
+}
+
+/// The entries of several tables.
+pub(super) fn read_all(paths: &[PathBuf]) -> Result<Vec<Entry>, Error> {
+    Ok(paths.iter().map(|path| read_entries(path)).collect::<Result<Vec<_>, _>>()?.concat())
+}
+
+/// An identifier with the ragas, forms and aliases of these TOML files or folders added to its tables.
+///
+/// # Errors
+/// Lists every file that cannot be read, or else every contradiction.
+pub fn add_tables(identifier: &Identifier, paths: &[PathBuf]) -> Result<Identifier, Error> {
+    identifier.with_entries(read_all(paths)?).map_err(|problems| Error { problems })
 }

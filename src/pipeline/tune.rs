@@ -7,20 +7,20 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 use super::Error;
-use super::eval::Share;
-use super::fit::{Sample, fit};
+use super::eval::{Share, calibration_error};
+use super::fit::{Sample, Verdict, fit};
 use super::trial::{Case, Scored, Trial};
-use crate::Identifier;
 use crate::identify::FOLDS;
 use crate::model::profiles::{self, ASPECTS, Profile, SHIFTS};
 use crate::notation::Hints;
-use crate::tradition::Folds;
+use crate::tradition::{Folds, Trust};
+use crate::{Identifier, Piece};
 
 /// Weights under their dotted keys in the tuning file, with their cross-validated scores.
 struct Fitted {
     weights: Vec<(String, f32)>,
-    /// Each collection's top-1, top-3 and mean Brier score.
-    scores: Vec<(String, Share, Share, f32)>,
+    /// Each collection's results.
+    scores: BTreeMap<String, Vec<Verdict>>,
 }
 
 /// What `tune` found. It displays as a report.
@@ -32,29 +32,32 @@ pub(crate) struct Tuned {
 }
 
 /// Fits on each fold's complement for the scores, then on everything for the weights. `samples` is told what it may learn from.
-fn cross_validate<S: AsRef<[Sample]>>(
+fn cross_validate<S: AsRef<[Vec<Sample>]>>(
     names: Vec<String>,
     trial: &Trial,
     fold_of: impl Fn(&Case) -> u32,
     samples: impl Fn(&dyn Fn(&Case) -> bool) -> S,
 ) -> Fitted {
-    let mut results: BTreeMap<&str, Vec<(usize, f32)>> = BTreeMap::new();
-    let mut weights = Vec::new();
+    let (mut scores, mut weights) = (BTreeMap::<String, Vec<Verdict>>::new(), Vec::new());
+    let (prior, is_few) = (&trial.identifier.scorer.prior, trial.identifier.theory().facts().folds == Folds::ByLabel);
     // No piece is in the last fold, so it trains on all.
     for fold in 0..=FOLDS {
         let samples = samples(&|case| fold_of(case) != fold);
         let (held, training): (Vec<_>, Vec<_>) =
             trial.cases.iter().zip(samples.as_ref()).partition(|(case, _)| fold_of(case) == fold);
-        weights = fit(&training.iter().map(|(_, sample)| *sample).collect::<Vec<_>>(), names.len());
-        held.iter()
-            .for_each(|(case, sample)| results.entry(&case.collection).or_default().push(sample.result(&weights)));
+        weights = fit(&training.iter().flat_map(|(_, samples)| *samples).collect::<Vec<_>>(), names.len(), is_few);
+        for (case, sample) in held.iter().flat_map(|(case, samples)| samples.iter().map(move |it| (case, it))) {
+            let mut add = |name: String, verdict| scores.entry(name).or_default().push(verdict);
+            add(
+                [&case.collection, sample.change].join(", ").trim_matches([',', ' ']).into(),
+                sample.verdict(&weights, &[]),
+            );
+            if sample.change.is_empty() && prior.iter().any(|&prior| prior != 0.0) {
+                add("with flat priors, all pieces".into(), sample.verdict(&weights, prior));
+            }
+        }
     }
-    let score = |(name, results): (&str, Vec<(usize, f32)>)| {
-        let [top1, top3] = [1, 3].map(|top| Share::of(results.iter().map(|&(rank, _)| rank < top)));
-        let loss = results.iter().map(|&(_, brier)| brier).sum::<f32>() / results.len() as f32;
-        (name.to_owned(), top1, top3, loss)
-    };
-    Fitted { weights: names.into_iter().zip(weights).collect(), scores: results.into_iter().map(score).collect() }
+    Fitted { weights: names.into_iter().zip(weights).collect(), scores }
 }
 
 pub(crate) fn tune(identifier: &Identifier, private: &[PathBuf], hints: &Hints) -> Result<Tuned, Error> {
@@ -70,38 +73,42 @@ pub(crate) fn tune(identifier: &Identifier, private: &[PathBuf], hints: &Hints) 
     let mut counts: BTreeMap<Option<usize>, f32> = BTreeMap::new();
     trial.cases.iter().for_each(|case| *counts.entry(case.label).or_default() += 1.0);
     let forms = identifier.scorer.forms.iter().flat_map(|forms| forms.clone().map(|_| forms.start));
-    let owners: std::sync::Arc<[usize]> = forms.chain([identifier.scorer.labels().len()]).collect();
-    let samples = trial.as_shipped(|judge, case| {
+    let owners: std::sync::Arc<[usize]> = forms.collect();
+    let sample = |judge: &Identifier, case: &Case, piece: &Piece, change: &'static str| {
         let (mut prior, mut values) = (Vec::new(), Vec::new());
-        for hypothesis in judge.theory().hypotheses(&case.piece, &judge.scorer) {
-            // The scores are linear in the weights, so each signal is what a weight of one adds.
-            let scores = |weights: &[_]| judge.theory().scores(&judge.scorer, &hypothesis, weights);
-            let bare = scores(&[]);
-            let trust = if hypothesis.tonic.is_some() { judge.scorer.tuning().trust } else { 1.0 };
+        let hypotheses = judge.theory().hypotheses(piece, &judge.scorer);
+        for hypothesis in &hypotheses {
+            // The labels' scores are linear in the weights, so each signal is what a weight of one adds.
+            let scores = |weights: &[_]| judge.theory().scores(&judge.scorer, hypothesis, weights);
+            let (bare, trust) = (scores(&[]), hypothesis.trust.of(judge.scorer.tuning()).max(1e-3));
             let columns: Vec<Vec<f32>> = signals.iter().map(|&signal| scores(&[(signal, 1.0 / trust)])).collect();
-            for (entry, bare) in bare.iter().map(|bare| bare.max(-1e4)).enumerate() {
+            for (entry, bare) in bare.iter().map(|bare| bare.max(-1e4)).enumerate().take(owners.len()) {
                 prior.push(bare + hypothesis.log_prior);
                 values.extend(columns.iter().map(|column| column[entry].max(-1e4) - bare));
             }
         }
         // A raga set has a few ragas many times over, and they must not set the weights for all the rest.
         let worth = if by_label { 1.0 / counts[&case.label].sqrt() } else { 1.0 };
-        Sample {
-            label: case.label,
-            owners: owners.clone(),
-            prior,
-            signals: values,
-            scaled: !case.piece.tonic_known,
-            worth,
-        }
+        let scale = (hypotheses[0].trust as usize).checked_sub(1).map(|at| signals.len() + at);
+        Sample { label: case.label, owners: owners.clone(), prior, signals: values, scale, worth, change }
+    };
+    let samples = trial.as_shipped(|judge, case| {
+        let trials = judge.theory().trials().iter().filter(|_| by_label);
+        let changed =
+            trials.filter_map(|it| Some(((it.change)(&case.piece, judge.scorer.labels(), case.seed())?, it.name)));
+        let changed =
+            changed.filter(|(piece, _)| piece.label.is_some()).map(|(piece, name)| sample(judge, case, &piece, name));
+        [sample(judge, case, &case.piece, "")].into_iter().chain(changed).collect::<Vec<_>>()
     });
-    let mut names: Vec<String> = signals.iter().map(|signal| format!("{tradition}.{}", signal.knob())).collect();
-    if samples.iter().any(|sample| sample.scaled) {
-        names.push("tonic.trust".into());
-    }
+    let trusts = [Trust::Tonic, Trust::Letters].into_iter().filter_map(Trust::knob);
+    let names =
+        signals.iter().map(|signal| signal.knob()).chain(trusts).map(|knob| format!("{tradition}.{knob}")).collect();
     let fold_of = |case: &Case| (if by_label { counts.range(..case.label).count() as u32 } else { case.group }) % FOLDS;
     let folds = if by_label { "each raga in one fold" } else { "twins in one fold" };
-    let (blend, recipe) = (cross_validate(names, &trial, fold_of, |_| &samples), trial.recipe());
+    let (mut blend, recipe) = (cross_validate(names, &trial, fold_of, |_| &samples), trial.recipe());
+    let mut places = 0..;
+    let is_used = |at: usize| at < signals.len() || samples.iter().flatten().any(|sample| sample.scale == Some(at));
+    blend.weights.retain(|_| places.next().is_some_and(is_used));
     let Some(like) = recipe.profiles() else { return Ok(Tuned { folds, sections: vec![blend], profiles: None }) };
 
     let average = |trains: &dyn Fn(&Case) -> bool| {
@@ -120,11 +127,12 @@ pub(crate) fn tune(identifier: &Identifier, private: &[PathBuf], hints: &Hints) 
                 owners: (0..like.len()).collect(),
                 prior: prior.clone(),
                 signals,
-                scaled: false,
+                scale: None,
+                change: "",
                 worth: 1.0,
             }
         };
-        trial.cases.par_iter().map(sample).collect::<Vec<_>>()
+        trial.cases.par_iter().map(|case| vec![sample(case)]).collect::<Vec<_>>()
     });
     Ok(Tuned {
         folds,
@@ -159,8 +167,15 @@ impl fmt::Display for Tuned {
         for Fitted { weights, scores } in &self.sections {
             weights.iter().try_for_each(|(name, weight)| writeln!(f, "{name} = {weight:.2}"))?;
             writeln!(f, "# cross-validated over {FOLDS} folds, with {}", self.folds)?;
-            for (name, top1, top3, loss) in scores {
-                writeln!(f, "# {}: top-1 {top1}, top-3 {top3}, Brier score {loss:.3}", crate::escape::terminal(name))?;
+            for (name, verdicts) in scores {
+                let [top1, top3] = [1, 3].map(|top| Share::of(verdicts.iter().map(|it| it.rank < top)));
+                let brier = verdicts.iter().map(|it| it.brier).sum::<f32>() / verdicts.len() as f32;
+                let error = calibration_error(verdicts.iter().map(|it| (it.highest, it.rank == 0)));
+                let name = crate::escape::terminal(name);
+                writeln!(
+                    f,
+                    "# {name}: top-1 {top1}, top-3 {top3}, Brier score {brier:.3}, calibration error {error:.3}"
+                )?;
             }
         }
         Ok(())

@@ -4,10 +4,13 @@ mod carnatic;
 mod chant;
 mod hindustani;
 mod raga;
+mod table;
 
 use std::borrow::Cow;
 
-use crate::melody::{Dialect, Melody, Note, Piece, Reading, Tradition};
+pub(crate) use table::Entry;
+
+use crate::melody::{Boundary, Dialect, Melody, Note, Piece, Reading, Tradition};
 use crate::model::{Example, Label, Recipe, Scorer, Signal, Tuning};
 
 /// The registry.
@@ -56,6 +59,9 @@ pub(crate) trait Theory: Sync {
     /// What a musician would say separates the first of two entries from the second in these notes.
     fn contrast(&self, scorer: &Scorer, taken: &Hypothesis, labels: [usize; 2]) -> Vec<String>;
 
+    /// Where the notation leaves something open that would tell these entries apart: the one thing that would do most.
+    fn would_settle(&self, scorer: &Scorer, taken: &Hypothesis, labels: &[usize]) -> Option<String>;
+
     /// The ways in which the eval also scores each piece, as users bring pieces that are less than whole.
     fn trials(&self) -> &[Trial];
 }
@@ -77,6 +83,12 @@ pub(crate) struct Facts {
     pub(crate) a_piece: &'static str,
     /// Its pieces, in a sentence.
     pub(crate) repertoire: &'static str,
+    /// The field of its table that gives a raga's parent scale, by which an entry is known as its own.
+    pub(crate) parent: Option<&'static str>,
+    /// What it calls aroh, avroh, vadi, resting notes and phrases.
+    pub(crate) terms: [&'static str; 5],
+    /// What follows a note for each further beat.
+    pub(crate) hold: &'static str,
     /// The pitch classes' names.
     pub(crate) classes: [&'static str; 12],
     pub(crate) folds: Folds,
@@ -140,6 +152,20 @@ pub(crate) enum Lack {
 }
 
 impl<'a> Hypothesis<'a> {
+    /// A pitch class's name, as these notes spell it or would.
+    pub(crate) fn class_name(&self, class: usize, tradition: Tradition) -> Cow<'static, str> {
+        let open = (self.lack == Lack::Variants).then(|| Note::new(class as i8, Boundary::None));
+        let own = self
+            .notes
+            .iter()
+            .find(|note| note.class() == class)
+            .filter(|_| tradition.theory().facts().parent.is_some());
+        match own.copied().or(open) {
+            Some(note) => Note { pitch: class as i8, ..note }.name(tradition).into(),
+            None => tradition.theory().facts().classes[class].into(),
+        }
+    }
+
     /// The scorer that knows the labels as these notes show them.
     pub(crate) fn view<'s>(&self, scorer: &'s Scorer) -> &'s Scorer {
         if self.lack == Lack::Variants { scorer.by_letters() } else { scorer }
@@ -200,8 +226,12 @@ impl Note {
 impl Melody {
     /// The names of the main notes, space-separated.
     pub fn names(&self) -> String {
-        self.notes.iter().map(|note| note.name(self.tradition)).collect::<Vec<_>>().join(" ")
+        names(&self.notes, self.tradition)
     }
+}
+
+pub(crate) fn names(notes: &[Note], tradition: Tradition) -> String {
+    notes.iter().map(|note| note.name(tradition)).collect::<Vec<_>>().join(" ")
 }
 
 impl Tradition {

@@ -126,7 +126,17 @@ pub fn build_corpus(
     let (public, private) = sources;
     let (table, tuning) = files;
     let (licence, credit) = terms;
-    let build = Build { public, private, table, tuning, licence, credit, hints: parse_hints(hints)?, skip_bad };
+    let build = Build {
+        public,
+        private,
+        table,
+        tuning,
+        licence,
+        credit,
+        hints: parse_hints(hints)?,
+        skip_bad,
+        ..Build::default()
+    };
     build.check_output(&out).map_err(unbuildable)?;
     let built = worker::run(py, move |_| build.run().map_err(unbuildable))?;
     // Only a build that was waited for to its end is written.

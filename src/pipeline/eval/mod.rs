@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 pub use report::Report;
-pub(crate) use statistics::Share;
+pub(crate) use statistics::{Share, calibration_error};
 
 use super::Error;
 use super::trial::{Case, Trial};

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::statistics::{Share, paired_test};
+use super::statistics::{Share, calibration_error, paired_test, tenth};
 use super::{ARTICLE, HEURISTIC, Outcome, PAPER, POOLED, Run, SHIPPED};
 use crate::pipeline::gather::Skips;
 use crate::pipeline::trial::{Case, Scored, Trial};
@@ -136,7 +136,7 @@ impl Report {
                 .into(),
             confusions: confusions(trial, shipped),
             by_length: by_length(cases, shipped),
-            calibration_error: calibration_error(shipped),
+            calibration_error: miscalibration(shipped),
             calibration,
             by_share_answered: by_share_answered(shipped),
             conditions: conditions(trial, shipped, changed),
@@ -211,18 +211,16 @@ fn by_length(cases: &[Case], outcomes: &[Outcome]) -> Vec<Band> {
 }
 
 fn calibration(outcomes: &[Outcome]) -> Vec<CalibrationBin> {
-    let bin = |tenth: usize| {
-        let inside: Vec<&Outcome> =
-            outcomes.iter().filter(|o| ((o.probability * 10.0) as usize).min(9) == tenth).collect();
+    let bin = |at: usize| {
+        let inside: Vec<&Outcome> = outcomes.iter().filter(|o| tenth(o.probability) == at).collect();
         let total: f64 = inside.iter().map(|outcome| f64::from(outcome.probability)).sum();
         (!inside.is_empty()).then(|| CalibrationBin { probability: total / inside.len() as f64, top1: top1(inside) })
     };
     (0..10).filter_map(bin).collect()
 }
 
-fn calibration_error(outcomes: &[Outcome]) -> f64 {
-    let gap = |bin: &CalibrationBin| bin.top1.of as f64 * (bin.probability - bin.top1.value()).abs();
-    calibration(outcomes).iter().map(gap).sum::<f64>() / outcomes.len() as f64
+fn miscalibration(outcomes: &[Outcome]) -> f64 {
+    calibration_error(outcomes.iter().map(|outcome| (outcome.probability, outcome.within(1))))
 }
 
 fn conditions(trial: &Trial, shipped: &[Outcome], changed: &[Vec<Option<Outcome>>]) -> Vec<Condition> {
@@ -240,7 +238,7 @@ fn conditions(trial: &Trial, shipped: &[Outcome], changed: &[Vec<Option<Outcome>
             name: if collection.is_empty() { name.to_owned() } else { format!("{collection}, {name}") },
             top1,
             top3,
-            calibration_error: is_real.then(|| calibration_error(&outcomes)),
+            calibration_error: is_real.then(|| miscalibration(&outcomes)),
             answered: Share::of(outcomes.iter().map(|outcome| !outcome.abstained)),
         }
     };

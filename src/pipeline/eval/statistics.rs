@@ -38,6 +38,18 @@ impl std::fmt::Display for Share {
     }
 }
 
+/// Which of ten equal bins a probability is in.
+pub(super) fn tenth(probability: f32) -> usize {
+    ((probability * 10.0) as usize).min(9)
+}
+
+/// The mean gap between what was said and how often it was right, over ten equal bins.
+pub(crate) fn calibration_error(answers: impl ExactSizeIterator<Item = (f32, bool)>) -> f64 {
+    let (count, mut gaps) = (answers.len(), [0.0; 10]);
+    answers.for_each(|(said, is_right)| gaps[tenth(said)] += f64::from(said) - f64::from(u8::from(is_right)));
+    gaps.iter().map(|gap| gap.abs()).sum::<f64>() / count as f64
+}
+
 /// McNemar's exact test: the chance of a split this uneven if neither configuration were better.
 pub(super) fn paired_test(fixed: usize, broken: usize) -> f64 {
     let n = (fixed + broken) as f64;

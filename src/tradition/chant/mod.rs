@@ -21,6 +21,9 @@ impl Theory for Modes {
             prefix: "mode ",
             a_piece: "a chant",
             repertoire: "chant",
+            parent: None,
+            terms: [""; 5],
+            hold: "",
             classes: STEPS,
             folds: Folds::ByTwins,
             label_settles_dialect: false,
@@ -74,6 +77,10 @@ impl Theory for Modes {
     }
 
     fn bare_scale(&self, _: &Scorer, _: &Hypothesis) -> Option<Vec<bool>> {
+        None
+    }
+
+    fn would_settle(&self, _: &Scorer, _: &Hypothesis, _: &[usize]) -> Option<String> {
         None
     }
 

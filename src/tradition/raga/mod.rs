@@ -90,7 +90,11 @@ impl Theory for Ragas {
     }
 
     fn contrast(&self, scorer: &Scorer, taken: &Hypothesis, labels: [usize; 2]) -> Vec<String> {
-        reasons::contrast(taken.view(scorer), &taken.notes, labels, &self.facts.classes)
+        reasons::contrast(scorer, taken, labels)
+    }
+
+    fn would_settle(&self, scorer: &Scorer, taken: &Hypothesis, labels: &[usize]) -> Option<String> {
+        reasons::would_settle(scorer, taken, labels)
     }
 
     fn trials(&self) -> &[Trial] {
