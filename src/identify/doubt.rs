@@ -48,6 +48,8 @@ impl serde::Serialize for Abstention<'_> {
 }
 
 const LONGEST_SHORTLIST: usize = 5;
+/// Under this probability, letters alone get a shortlist even if no other label is close.
+const SURE_ENOUGH: f32 = 0.4;
 
 impl Identifier {
     pub(super) fn abstention<'a>(&self, taken: &Taken, ranked: &[Candidate<'a>], none: f32) -> Option<Abstention<'a>> {
@@ -72,7 +74,7 @@ impl Identifier {
         let near =
             ranked.iter().take(LONGEST_SHORTLIST).filter(|it| it.probability >= limits.tie / 2.0 * first.probability);
         let (labels, entries): (Vec<_>, Vec<_>) = near.map(|it| (it.label, it.entry)).unzip();
-        let is_unsure = first.probability < 0.5 || ranked.get(1).is_some_and(ties);
+        let is_unsure = first.probability < SURE_ENOUGH || ranked.get(1).is_some_and(ties);
         if let Some(question) = is_unsure.then(|| self.theory().would_settle(scorer, hypothesis, &entries)).flatten() {
             return Some(Abstention::Shortlist { labels, question });
         }

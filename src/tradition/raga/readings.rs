@@ -50,6 +50,14 @@ impl Ragas {
             all.iter_mut().for_each(|it| {
                 (it.trust, it.log_prior) = (Trust::Letters, it.log_prior + libm::log1pf(-tuning.lost_marks))
             });
+            // Teachers also leave Ma unmarked where the raga has only the tivra one.
+            let raised = |note: &Note| Note { pitch: note.pitch + i8::from(note.class() == 5), ..*note };
+            let notes: Cow<[Note]> = all[at].notes.iter().map(raised).collect();
+            if all.iter().all(|it| it.notes != notes) {
+                let (remark, log_prior) =
+                    ("no Ma is marked tivra, but all are read so", libm::logf(tuning.lost_marks / 2.0));
+                all.push(Hypothesis { notes, log_prior, remark: Some(remark.into()), ..all[at].clone() });
+            }
             all.push(lost);
         }
         all

@@ -3,8 +3,11 @@
 use super::scale;
 use crate::model::grammar::Events;
 use crate::model::table::add;
-use crate::model::{Scorer, Signal};
+use crate::model::{Scorer, Signal, Swaras};
 use crate::tradition::{Hypothesis, Lack};
+
+/// Few ragas have more notes than this, and they take their time to show them.
+const USUAL_NOTES: usize = 8;
 
 pub(super) fn of(scorer: &Scorer, taken: &Hypothesis, weights: &[(Signal, f32)]) -> Vec<f32> {
     let (view, tuning) = (taken.view(scorer), scorer.tuning());
@@ -22,7 +25,10 @@ pub(super) fn of(scorer: &Scorer, taken: &Hypothesis, weights: &[(Signal, f32)])
     }
     // A raga that the table lacks would move much like its nearest one, and have the very notes of the piece.
     let best = crate::learn::highest(&scores);
-    let odds = libm::logf(tuning.none_prior) + tuning.none_misfit * misfits[best];
-    scores.push(scores[best] + odds + tuning.none_surprise * view.grammar().aimlessness(best, &events));
+    let crowd = Swaras::of(&*taken.notes).len().saturating_sub(USUAL_NOTES) as f32;
+    let odds = tuning.none_misfit * misfits[best]
+        + tuning.none_aimless * view.grammar().aimlessness(best, &events)
+        + tuning.none_crowded * crowd * crowd / (taken.notes.len() as f32).sqrt();
+    scores.push(scores[best] - view.prior[best] + libm::logf(tuning.none_prior) + odds);
     scores
 }
