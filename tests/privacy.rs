@@ -71,6 +71,7 @@ fn a_dispute_names_both_places_and_cannot_be_skipped() {
     for (name, text, places) in [
         ("x.jsonl", format!("{piece}\n{{\"id\": \"7\", \"deleted\": true}}"), &["x.jsonl:1", "x.jsonl:2"][..]),
         ("x.jsonl", format!("{piece}\n{{\"visibility\": \"private\"}}"), &["x.jsonl:2"]),
+        ("x.jsonl", format!("# private, do not share\n{piece}"), &["x.jsonl:1"]),
         ("x.csv", format!("id,public,notation\n7,no,S Z Z Z\n7,yes,\"{NOTES}\""), &["x.csv:2", "x.csv:3"]),
         ("x.csv", format!("raga,notation\nDurga,\"{NOTES}\"\nAll of these are private"), &["x.csv:3"]),
     ] {

@@ -163,19 +163,13 @@ impl<'a> Export<'a> {
 
         let mut privacy = around.privacy.clone();
         own.iter().zip(&layout.keys).for_each(|((name, value), &key)| privacy.node(key, name, value));
-        let is_read =
-            |at: usize| layout.melodies.iter().any(|it| it.0 == at) || layout.fields.iter().any(|it| it.0 == at);
-        let cell = |(at, (_, value)): (usize, &&'_ Member)| -> String {
-            if is_read(at) {
-                value.as_cell().unwrap_or_default().into_owned()
-            } else if hints.keep_columns {
-                value.to_cell()
-            } else {
-                String::new()
-            }
-        };
-        let cells: Vec<Cow<str>> =
-            members.iter().enumerate().map(|it| it.1.1.text().map_or_else(|| cell(it).into(), Cow::Borrowed)).collect();
+        let cells = members.iter().zip(&layout.is_read).map(|((_, value), &is_read)| match value.text() {
+            Some(text) => Cow::Borrowed(text),
+            None if is_read => value.as_cell().unwrap_or_default(),
+            None if hints.keep_columns => value.to_cell().into(),
+            None => Cow::Borrowed(""),
+        });
+        let cells: Vec<Cow<str>> = cells.collect();
         let cells: Vec<&str> = cells.iter().map(|cell| &**cell).collect();
         let place = |column: usize, at: usize| {
             let (key, value) = members[column];

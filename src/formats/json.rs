@@ -5,9 +5,10 @@ use std::ops::ControlFlow;
 
 use serde::de::IgnoredAny;
 
-use super::entry::{Entry, MAX_DOCUMENT_BYTES, MAX_PIECE_BYTES, Sink};
+use super::entry::{Entry, MAX_DOCUMENT_BYTES, MAX_PIECE_BYTES, Row, Sink};
 use super::export::Export;
 use super::fields::advance;
+use super::privacy::Privacy;
 use super::stream;
 use super::tree::Node;
 use crate::notation::{Hints, ReadError};
@@ -50,7 +51,15 @@ pub(super) fn read(
         export.number = export.number.max(line - 1);
         let flow = match serde_json::from_str(json) {
             Ok(node) => export.send(&node, json, (line, 1), true, each),
-            Err(error) => each(Entry::Bad(malformed(json, &error).on_line(line)), None),
+            Err(_) if json.starts_with("```") => ControlFlow::Continue(()),
+            Err(error) => {
+                // A comment may be a mark for the whole file.
+                let mut privacy = Privacy::default();
+                privacy.text(json);
+                let is_stray_mark = privacy.is_private() && !json.starts_with(['{', '[']);
+                let row = Row { number: line, line, private: true, is_stray_mark, ..Row::default() };
+                each(Entry::Bad(malformed(json, &error).on_line(line)), is_stray_mark.then_some(&row))
+            }
         };
         if flow.is_break() {
             return Ok(ControlFlow::Break(()));
@@ -61,7 +70,9 @@ pub(super) fn read(
 
 /// Whether the file is an array, or has objects that run over several lines.
 fn is_document(start: &str) -> bool {
-    let mut lines = start.lines().map(str::trim).filter(|line| !line.is_empty());
+    let lines = start.lines().map(str::trim).filter(|line| !line.is_empty());
+    // After a comment, a document is refused once, and not line by line without its wrapper.
+    let mut lines = lines.skip_while(|line| line.starts_with(['#', '/', '`']));
     let (first, second) = (lines.next().unwrap_or_default(), lines.next().unwrap_or_default());
     let is_array = first.strip_prefix('[').is_some_and(|rest| rest.is_empty() || rest.trim_start().starts_with('{'));
     is_array || first.starts_with('{') && (second.starts_with(['"', '}']) || first.ends_with(['[', '{']))

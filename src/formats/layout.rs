@@ -62,9 +62,10 @@ fn spells_melody(name: &str, found: bool) -> bool {
 
 /// Whether a line could name a column of melodies. Most lines end here, which keeps a folder of text files quick.
 pub(super) fn may_name_melodies(line: &str, hints: &Hints) -> bool {
+    const CUES: [&str; 9] = ["not", "volp", "gabc", "melod", "sarg", "swar", "svar", "सरग", "स्वर"];
     let line = line.to_ascii_lowercase();
-    hints.column.is_some()
-        || ["not", "volp", "gabc", "melod", "sarg", "swar", "svar", "सरग", "स्वर"].iter().any(|cue| line.contains(cue))
+    let mut names = line.split(['|', ';', ',', '\t']).filter(|name| CUES.iter().any(|cue| name.contains(cue)));
+    hints.column.is_some() || names.any(|name| Rank::of(name, hints).is_some())
 }
 
 /// Whether a cell is plainly a melody, and no remark.
@@ -82,6 +83,10 @@ pub(super) struct Layout {
     pub melodies: Vec<(usize, Option<Dialect>)>,
     pub rank: Option<Rank>,
     pub texts: Vec<usize>,
+    /// Whether each column is a field or a melody.
+    pub is_read: Vec<bool>,
+    /// The named columns other than the melodies and the id.
+    pub others: Vec<usize>,
     /// Whom to credit, if these are the columns of a Cantus export.
     pub cantus: Option<&'static str>,
 }
@@ -126,12 +131,26 @@ impl Layout {
             }
         }
         let mut keys: Vec<Key> = names.iter().map(|name| Key::of_field(name)).collect();
+        let mut is_read: Vec<bool> = (0..names.len()).map(is_melody).collect();
+        let is_other = |&at: &usize| !is_melody(at) && !names[at].is_empty() && plains[at] != "id";
+        let others = (0..names.len()).filter(is_other).collect();
         for &(at, field) in &fields {
+            is_read[at] = true;
             if field == Field::Title {
                 keys[at] = Key::Title;
             }
         }
-        Self { keys, fields, melodies, rank, texts: TEXTS.into_iter().filter_map(find).collect(), cantus, names }
+        Self {
+            keys,
+            fields,
+            melodies,
+            rank,
+            texts: TEXTS.into_iter().filter_map(find).collect(),
+            is_read,
+            others,
+            cantus,
+            names,
+        }
     }
 
     /// How many columns Pakad has a use for.

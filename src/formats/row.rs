@@ -98,12 +98,8 @@ impl<'a> Cells<'a> {
     }
 
     fn keep_columns(&self, piece: &mut Piece) {
-        let Layout { names, fields, melodies, texts, .. } = self.layout;
-        let is_other = |at: &usize| {
-            !names[*at].is_empty() && !melodies.iter().any(|it| it.0 == *at) && !fields.contains(&(*at, Field::Id))
-        };
-        piece.columns =
-            (0..names.len()).filter(is_other).map(|at| (names[at].clone(), self.cells[at].to_owned())).collect();
+        let Layout { names, others, texts, .. } = self.layout;
+        piece.columns = others.iter().map(|&at| (names[at].clone(), self.cells[at].to_owned())).collect();
         if piece.reading.dialect != Dialect::Volpiano {
             return;
         }

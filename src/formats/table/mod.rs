@@ -77,10 +77,11 @@ struct Table<'a> {
 }
 
 impl Table<'_> {
-    /// An empty row, a rule of hyphens, or the header again where two files were joined.
+    /// An empty row, a rule or a fence from Markdown, or the header again where two files were joined.
     fn is_filler(&self, cells: &StringRecord) -> bool {
         let text = cells.as_slice();
         text.chars().all(|c| c.is_whitespace() || c == '\0')
+            || text.trim() == "```"
             || text.contains("---") && text.chars().all(|c| "-:+ ".contains(c))
             || cells.iter().map(|cell| cell.trim_start_matches('\u{feff}').trim()).eq(&self.layout.names)
     }
