@@ -6,7 +6,7 @@ use super::entry::{Entry, Row, Skip};
 use super::fields::{Field, Fields, byte_at};
 use super::layout::Layout;
 use super::privacy::Privacy;
-use super::text;
+use super::{gabc, text};
 use crate::notation::{self, Cause, Dialect, Hints, Lyrics, ReadError};
 use crate::{Boundary, Piece};
 
@@ -121,11 +121,12 @@ impl<'a> Cells<'a> {
 fn read_cell(fields: &Fields, cell: &str, id: impl Display, hints: &Hints) -> Result<Piece, ReadError> {
     let mut page = None;
     let piece = fields.piece(id, hints, |hints| {
-        let is_bare = matches!(hints.dialect, Some(Dialect::Gabc)) && !cell.contains("%%");
-        if is_bare || !cell.contains(['\n', '\r', ':']) {
+        let is_score = gabc::is_evident(cell);
+        if hints.dialect == Some(Dialect::Gabc) && !is_score || !cell.contains(['\n', '\r', ':']) {
             return notation::read(cell, hints);
         }
-        let page = page.insert(text::read("", cell, None, hints)?);
+        let page =
+            page.insert(if is_score { only(gabc::read("", cell, hints)) } else { text::read("", cell, None, hints) }?);
         let emptied =
             notation::Reading::new(crate::Melody { notes: Vec::new(), ..page.melody().clone() }, page.reading.dialect);
         Ok(std::mem::replace(&mut page.reading, emptied))
@@ -145,4 +146,9 @@ fn read_cell(fields: &Fields, cell: &str, id: impl Display, hints: &Hints) -> Re
         source: piece.source.or(page.source),
         ..piece
     })
+}
+
+fn only(mut pieces: impl Iterator<Item = Result<Piece, ReadError>>) -> Result<Piece, ReadError> {
+    let first = pieces.next().unwrap_or_else(|| Err(ReadError::no_notes()));
+    pieces.next().map_or(first, |_| Err(ReadError::new("this cell holds several pieces: give each a row of its own")))
 }

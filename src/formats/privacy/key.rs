@@ -70,17 +70,27 @@ impl Key {
         if says("opt") && (says("in") || says("out")) && words.len() <= 3 {
             return Self::Switch { opens: says("in") };
         }
+        if says("who") && ["see", "view", "read", "access"].into_iter().any(says) {
+            return Self::Level { opens: None };
+        }
+        match &words.iter().map(|word| &*word.text).collect::<Vec<_>>()[..] {
+            ["post", "password"] => return Self::Stamp { opens: false },
+            ["publication", "date"] | ["date", "of", "publication"] => return Self::Stamp { opens: true },
+            ["open", "access"] | ["is", "open", "access"] => return Self::Switch { opens: true },
+            ["visible" | "viewable" | "readable", "by"] => return Self::Level { opens: None },
+            _ => {}
+        }
         // In `hidden_from_public` the first word rules, and in `publish_status` the switch does.
         let closing = last(&[Private, Withdrawn, Hides]);
         let Some(at) = closing.or(last(&[Opens])).or(last(&[Shows])).or(last(&[Level])).or(last(&[Hint])) else {
             return if has(Tags) { Self::Tags } else { Self::Other };
         };
         let head = &words[at];
-        let is_about_other = |word: &Word| word.is(Other) && !(head.is(Level) && word.text == "name");
+        let is_about_other = |word: &Word| word.is(Other) && !(head.is(Level) && matches!(&*word.text, "name" | "id"));
         if words[at + 1..].iter().any(is_about_other) || says("year") {
             return Self::Other;
         }
-        let all_known = words.iter().all(is_known);
+        let all_known = words.iter().enumerate().all(|(place, word)| is_known(word) || place > at && word.is(Other));
         if head.is(Hint) {
             return Self::Hint { opens: None };
         } else if head.is(Level) {
@@ -101,7 +111,7 @@ impl Key {
         let is_plain = head.is_any(&[Private, Opens]) || matches!(&*head.text, "deleted" | "hidden" | "archived");
         if !all_known && !(is_plain && words[at + 1..].iter().all(is_known)) {
             let names_a_place =
-                words.get(at + 1).is_some_and(|word| matches!(&*word.text, "from" | "to" | "in" | "on"));
+                words.get(at + 1).is_some_and(|word| matches!(&*word.text, "from" | "to" | "with" | "in" | "on"));
             return if is_plain || names_a_place { Self::Hint { opens: Some(opens) } } else { Self::Other };
         }
         if is_time || ends_with("by") || ends_with("in") && at + 2 == words.len() {

@@ -60,6 +60,7 @@ fn clauses(line: &str, setting: Setting) -> Vec<(&str, bool)> {
             // In gabc, a syllable runs into its notes. A key is judged by its value.
             let is_other = c == '(' && !clause.ends_with(' ') && rest.starts_with(|c| matches!(c, 'a'..='m'))
                 || matches!(c, ':' | '=' | '：')
+                    && !rest.starts_with('=')
                     && (Key::of(clause).decides() || clause.to_ascii_lowercase().contains("note"));
             if !is_other && clause.contains(char::is_alphabetic) {
                 clauses.push((clause, matches!(opener, '(' | '[' | '#')));
@@ -78,13 +79,16 @@ fn is_only(words: &[Word], classes: &[Class]) -> bool {
         && words.iter().all(|word| is_mark(word) || adds_nothing(word) || word.is(Class::Withdrawn))
 }
 
-/// `Guruji's bandish is private`, `keep this one confidential`.
+/// `Guruji's bandish is private`, `keep this one confidential`, `Private composition of …`.
 fn declares(words: &[Word]) -> bool {
     let Some(at) = words.iter().position(|word| word.is(Class::Private)) else { return false };
     let is_verb = |word: &Word| matches!(&*word.text, "is" | "are" | "keep" | "kept" | "marked" | "stay" | "remain");
-    words[..at].iter().any(is_verb)
-        && !words[..at].iter().any(|word| word.is(Class::Not))
-        && ends_well(&words[at + 1..])
+    let is_the_piece =
+        |word: &Word| matches!(&*word.text, "composition" | "notation" | "copy" | "document" | "material");
+    at == 0 && words.get(1).is_some_and(is_the_piece)
+        || words[..at].iter().any(is_verb)
+            && !words[..at].iter().any(|word| word.is(Class::Not))
+            && ends_well(&words[at + 1..])
 }
 
 /// `Do not share`, `not for publication`, `साझा न करें`, `members only`.
@@ -109,10 +113,8 @@ fn forbids(words: &[Word]) -> bool {
 
 /// Whether what follows a ban leaves it one about the piece, unlike `my sorrow` after `do not share`.
 fn ends_well(rest: &[Word]) -> bool {
-    const LINKS: [&str; 14] = [
-        "with", "without", "outside", "beyond", "until", "before", "or", "and", "this", "these", "it", "on",
-        "anywhere", "further",
-    ];
-    rest.first().is_some_and(|word| LINKS.contains(&&*word.text))
+    const LINKS: &str = "with without outside beyond until before or and this these it on to anywhere further";
+    let is_link = |word: &Word| LINKS.split(' ').any(|link| link == word.text);
+    rest.iter().find(|word| is_link(word) || !word.is_filler()).is_some_and(is_link)
         || rest.iter().all(|word| word.is_filler() || word.is_any(&[Class::Spread, Class::Opens, Class::Private]))
 }

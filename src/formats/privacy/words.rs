@@ -48,7 +48,7 @@ pub(super) enum Class {
 const LISTS: [(Class, &str); 20] = [
     (
         Class::Private,
-        "private confidential unpublished unlisted draft drafts nonpublic unreleased embargoed privé privée privado \
+        "private privte pirvate priavte confidential unpublished unlisted draft drafts nonpublic unreleased embargoed privé privée privado \
          privat vertraulich niji gopniya gopaniya निजी गोपनीय अप्रकाशित मसौदा प्राइवेट ड्राफ्ट ড্রাফট অপ্রকাশিত ব্যক্তিগত ਨਿੱਜੀ",
     ),
     (
@@ -69,21 +69,21 @@ const LISTS: [(Class, &str); 20] = [
         "public publicly published publish everyone everybody anyone anybody all world open visible listed live active \
          approved released granted unrestricted सार्वजनिक प्रकाशित sarvajanik",
     ),
-    (Class::Opens, "public publicly published publish publishable सार्वजनिक प्रकाशित sarvajanik"),
+    (Class::Opens, "public pubic pulbic publicly published publish publishable सार्वजनिक प्रकाशित sarvajanik"),
     (
         Class::Shows,
         "visible viewable shared share shareable sharable listed live released approved active enabled searchable \
          discoverable consent consented show display include distribute distributable redistribute redistributable \
-         pub optin साझा",
+         pub optin readable indexable साझा",
     ),
     (
         Class::Hides,
         "hide delete del destroyed exclude excluded disabled inactive blocked banned suspended suppressed rejected \
-         unpublish optout takedown",
+         unpublish optout takedown deletion removal premium paywalled",
     ),
     (
         Class::Level,
-        "visibility privacy sharing status access permission permissions acl confidentiality दृश्यता गोपनीयता स्थिति",
+        "visibility discoverability privacy sharing status access permission permissions acl confidentiality दृश्यता गोपनीयता स्थिति",
     ),
     (Class::Hint, "state stage audience scope workflow moderation classification sensitivity availability security"),
     (Class::Tags, "tag tags label labels keyword keywords category categories flags folder collection collections"),
@@ -117,7 +117,7 @@ const LISTS: [(Class, &str); 20] = [
          row entry content doc document file files copy material work use only soft user app site web website online \
          search gallery library catalog catalogue corpus dataset export meta metadata data attributes fields field \
          properties custom wp settings setting level type mode option control value bool boolean yn b c v rough first \
-         publication publishing review approval editorial read view है हैं यह इसे करें करे रखें कृपया केवल सिर्फ के लिए हेतु उपयोग \
+         publication publishing review approval editorial read view others we i you your would like want world password है हैं यह इसे करें करे रखें कृपया केवल सिर्फ के लिए हेतु उपयोग \
          रचना बंदिश karein kare karen karo hai",
     ),
 ];
@@ -193,33 +193,61 @@ fn push_known(run: &str, words: &mut Vec<Word>) -> bool {
             Some([vec![first], split(&run[end..], most - 1)?].concat())
         })
     }
-    let most = if run.is_ascii() && (7..32).contains(&run.len()) { 4 } else { 1 };
+    let most = if run.is_ascii() && (5..32).contains(&run.len()) { 4 } else { 1 };
     split(run, most).map(|parts| words.extend(parts.into_iter().map(|part| Word::new(part.to_owned())))).is_some()
 }
 
-/// Whether a text could hold one of the words that every mark needs. Nearly all notation is let go here, unsplit.
-pub(super) fn has_cue(text: &str) -> bool {
-    const SLOTS: usize = 1 << 18;
-    fn slots(text: &str) -> impl Iterator<Item = usize> {
-        text.bytes().chain([b' ']).scan(0_u32, |last_four, byte| {
-            *last_four = *last_four << 8 | u32::from(if byte.is_ascii_alphabetic() { byte | 0x20 } else { b' ' });
-            Some((last_four.wrapping_mul(0x9e37_79b1) >> 14) as usize)
-        })
+/// The words of which every mark has one, by their first four bytes.
+struct Cues {
+    /// A bit for each hash of four bytes, which rules out nearly every place in a text.
+    hashes: Vec<u64>,
+    words: FxHashMap<u32, Vec<&'static str>>,
+}
+
+impl Cues {
+    /// The last four bytes after one more, in small letters and with a space for any other sign.
+    fn shift(last_four: u32, byte: u8) -> u32 {
+        last_four << 8 | u32::from(if byte.is_ascii_alphabetic() { byte | 0x20 } else { b' ' })
     }
-    static CUES: LazyLock<Vec<u64>> = LazyLock::new(|| {
-        use Class::*;
-        let lists = LISTS.iter().filter(|(class, _)| {
-            matches!(class, Private | Withdrawn | Opens | Shows | Hides | Level | Hint | Tags | Spread)
-        });
-        let mut cues = vec![0; SLOTS / 64];
-        let words = lists.flat_map(|(_, list)| list.split(' ')).chain(["only", "bility", "opt-", "pubd", "progress"]);
-        for slot in words.filter(|word| word.is_ascii()).filter_map(|word| slots(word).nth(3)) {
-            cues[slot / 64] |= 1 << (slot % 64);
+
+    fn bit(four: u32) -> (usize, u64) {
+        let hash = four.wrapping_mul(0x9e37_79b1) >> 16;
+        (hash as usize / 64, 1 << (hash % 64))
+    }
+}
+
+static CUES: LazyLock<Cues> = LazyLock::new(|| {
+    use Class::*;
+    let is_cue = |class| matches!(class, Private | Withdrawn | Opens | Shows | Hides | Level | Hint | Tags | Spread);
+    let lists = LISTS.into_iter().filter(|&(class, _)| is_cue(class)).map(|(_, list)| list);
+    let mut cues = Cues { hashes: vec![0; 1 << 10], words: FxHashMap::default() };
+    // The parts of "visibility" are for its misspellings.
+    for word in lists.chain(["only opt who password pubd progress visi bility"]).flat_map(|list| list.split(' ')) {
+        let stem = word.split(|c: char| !c.is_ascii()).next().unwrap_or_default();
+        if stem.len() >= 3 {
+            let four = stem.bytes().chain([b' ']).take(4).fold(0, Cues::shift);
+            let (at, bit) = Cues::bit(four);
+            cues.hashes[at] |= bit;
+            cues.words.entry(four).or_default().push(stem);
         }
-        cues
-    });
-    let cues = &CUES[..SLOTS / 64];
-    // These bytes begin the Indic scripts and the full-width forms.
-    !text.is_ascii() && text.bytes().any(|byte| byte == 0xe0 || byte == 0xef)
-        || slots(text).any(|slot| cues[slot / 64] >> (slot % 64) & 1 == 1)
+    }
+    cues
+});
+
+/// Whether a text could hold a mark. Nearly all notation and most prose is let go here, unsplit.
+pub(super) fn has_cue(text: &str) -> bool {
+    // These bytes begin the Indic scripts, the full-width forms and the invisible signs.
+    if !text.is_ascii()
+        && (text.bytes().any(|byte| byte == 0xe0 || byte == 0xef) || text.contains(['\u{ad}', '\u{200b}']))
+    {
+        return true;
+    }
+    let (Cues { hashes, words }, bytes, mut four) = (&*CUES, text.as_bytes(), 0);
+    (0..=bytes.len()).any(|end| {
+        four = Cues::shift(four, bytes.get(end).copied().unwrap_or(b' '));
+        let (at, bit) = Cues::bit(four);
+        let stands =
+            |word: &&str| bytes[end - 3..].get(..word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word.as_bytes()));
+        hashes[at] & bit != 0 && words.get(&four).is_some_and(|words| words.iter().any(stands))
+    })
 }

@@ -104,6 +104,8 @@ fn fields_keep_a_piece_out_in_any_spelling() {
         confidential=Y|members_only=true|is_active=0|approved=false|visible=no|listed=false|consent=no|opt_out=1|\
         exclude_from_corpus=true|hidden_from_pupils=yes|show_in_gallery=false|visible_to=students|embargo_until=2030-01-01|\
         composition.is_public=false|visibility=hidden|visibility=|visibility=not public|tags=bandish, private|\
+        Share with others?=No|Who can view=friends|viewable_by=owner|deletion_date=2026-01-02|post_password=x|\
+        password_protected=1|open_access=no|publication_date=|privte=true|\
         labels=WIP|type=private|comment=do not share|licence=For personal use only|निजी=हाँ|सार्वजनिक=नहीं|स्थिति=निजी";
     let is_clear = |mark: &Option<Mark>| mark.as_ref().is_some_and(|mark| !matches!(mark, Mark::Unclear(_)));
     assert_none(fields.split('|').map(|field| (field, marks(field))).filter(|(_, marks)| !marks.iter().all(is_clear)));
@@ -128,8 +130,15 @@ fn other_fields_hold_nothing_back() {
 
 #[test]
 fn a_value_that_is_not_understood_is_marked_and_still_read() {
-    for field in ["is_public=maybe", "status=2", "status=final", "privacy=0", "private=ask", "published_at=9999-12-31"]
-    {
+    for field in [
+        "is_public=maybe",
+        "status=2",
+        "status_id=3",
+        "status=final",
+        "privacy=0",
+        "private=ask",
+        "published_at=9999-12-31",
+    ] {
         let name = field.split('=').next().unwrap();
         assert_eq!(marks(field), vec![Some(Mark::Unclear(name.into())); 8]);
     }
@@ -141,6 +150,7 @@ fn remarks_mark_a_piece_and_lyrics_do_not() {
     let remarks = "PRIVATE - do not share|Private|*** CONFIDENTIAL ***|# draft|[DRAFT v2]|Raag Durga (private)|\
         Please don't share this with anyone|Not for publication|not to be circulated|Strictly private and confidential|\
         For my students only|Internal use only|Guruji's bandish is private|keep this private|Unpublished|\
+        == DRAFT ==|Private composition of my guru|Do not upload to the internet|Do not share my notation with anyone|\
         work in progress|not yet published|Do not copy or distribute|title: Evening [draft]|निजी|कृपया साझा न करें|\
         गोपनीय - केवल शिष्यों के लिए|share mat karo|<!-- private -->|visibility - private|#private #durga";
     assert_none(remarks.split('|').filter(|line| mark(line).is_none()));
