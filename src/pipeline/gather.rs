@@ -58,7 +58,7 @@ impl fmt::Display for Account {
             self.bad.iter().try_for_each(|error| writeln!(f, "  {error}"))?;
         }
         if self.faulty.count > 0 {
-            writeln!(f, "rows with a fault that is not yours to mend: {}", self.faulty.count)?;
+            writeln!(f, "rows skipped for a fault: {}", self.faulty.count)?;
             self.faulty.write(f, 0, "")?;
         }
         self.notices.iter().try_for_each(|(kind, notices)| {
