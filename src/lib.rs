@@ -11,6 +11,7 @@
 // The full build is the one that is checked for dead code. Smaller ones leave out callers, and the linker drops the rest.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+pub mod api;
 mod artifact;
 #[cfg(feature = "cli")]
 pub mod cli;

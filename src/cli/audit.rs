@@ -1,11 +1,11 @@
 //! `pakad audit`.
 
 use std::io::Write;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
+use super::corpus::CorpusArgs;
 use super::input::Input;
-use super::{load, percent, warn, write_json};
+use super::{percent, warn, write_json};
 use crate::escape;
 use crate::pipeline::audit::{Finding, audit};
 
@@ -19,9 +19,8 @@ use crate::pipeline::audit::{Finding, audit};
 pub(super) struct Args {
     #[command(flatten)]
     input: Input,
-    /// The artifact to use, in place of the shipped one
-    #[arg(long, value_name = "FILE")]
-    corpus: Option<PathBuf>,
+    #[command(flatten)]
+    corpus: CorpusArgs,
     /// List a label whose probability is under this
     #[arg(long, value_name = "P", default_value_t = 0.05, value_parser = probability)]
     below: f32,
@@ -35,7 +34,7 @@ fn probability(text: &str) -> Result<f32, &'static str> {
 }
 
 pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
-    let identifier = load(args.corpus.as_deref())?;
+    let identifier = args.corpus.identifier()?;
     let (pieces, code) = args.input.all()?;
     let count = pieces.len();
     let (findings, refused) = audit(identifier, pieces, args.below);

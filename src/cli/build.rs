@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::input::HintArgs;
+use crate::api::ReadOptions;
 use crate::pipeline::{Build, read_stored};
 
 /// Build an artifact from public pieces
@@ -44,7 +44,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "TEXT")]
     credit: Option<String>,
     #[command(flatten)]
-    hints: HintArgs,
+    hints: ReadOptions,
 }
 
 pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {

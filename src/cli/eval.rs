@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::input::HintArgs;
 use super::{load, write_json};
+use crate::api::ReadOptions;
 use crate::pipeline::{self, Kind, Output};
 
 /// Measure an artifact, with each scored piece and its twins left out
@@ -27,7 +27,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
     #[command(flatten)]
-    hints: HintArgs,
+    hints: ReadOptions,
 }
 
 pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {

@@ -1,15 +1,16 @@
 //! `pakad identify`.
 
 use std::io::{self, IsTerminal, Write};
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::builder::styling::Style;
 use rayon::prelude::*;
 
+use super::corpus::CorpusArgs;
 use super::input::Input;
-use super::{load, percent, unknown_name, warn, write_json};
+use super::{percent, warn, write_json};
+use crate::api::{IdentifyOptions, unknown_name};
 use crate::{Answer, Identifier, Piece, escape};
 
 /// Name the raga or mode of each piece
@@ -17,17 +18,19 @@ use crate::{Answer, Identifier, Piece, escape};
 #[command(after_help = "Examples:
   pakad identify \"N, R G - M D N - D P M R G - R N, R S\"
   pakad identify --tonic unknown tune.mid
+  pakad identify --with mine/ song.txt
   pakad identify --csv songs/ > ragas.csv
   pakad identify --corpus chant.pakad --json chants.csv")]
 pub(super) struct Args {
     #[command(flatten)]
     input: Input,
-    /// The artifact to use, in place of the shipped one
-    #[arg(long, value_name = "FILE")]
-    corpus: Option<PathBuf>,
-    /// How many candidates to give
-    #[arg(long, value_name = "N", default_value = "5")]
-    top: NonZeroUsize,
+    #[command(flatten)]
+    corpus: CorpusArgs,
+    /// Labelled pieces of your own to learn from, in memory alone; repeat for more
+    #[arg(long, value_name = "SOURCE")]
+    with: Vec<PathBuf>,
+    #[command(flatten)]
+    options: IdentifyOptions,
     /// Print one JSON object for each piece
     #[arg(long)]
     json: bool,
@@ -40,18 +43,22 @@ pub(super) struct Args {
 const BATCH_NOTES: usize = 20_000;
 
 pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
-    let identifier = load(args.corpus.as_deref())?;
-    let top = args.top.get().min(identifier.labels().count());
+    let identifier = args.corpus.with(&args.with, &args.input.hints)?;
+    let top = args.options.top.get().min(identifier.labels().count());
     if args.csv {
         let candidates = (1..=top).flat_map(|place| [format!("candidate{place}"), format!("probability{place}")]);
         write_row(
             out,
-            ["id", "title", "label", "abstained", "dialect", "tonic"].map(String::from).into_iter().chain(candidates),
+            ["id", "title", "label", "abstained", "dialect", "tonic"]
+                .map(String::from)
+                .into_iter()
+                .chain(candidates)
+                .chain(["none_of_these", "tradition", "notices"].map(String::from)),
         )?;
     }
     let colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let render = |piece: &Piece| {
-        let answer = identifier.answer(piece, args.top.get()).map_err(|error| error.in_file(&piece.id))?;
+        let answer = args.options.answer(identifier, piece).map_err(|error| error.in_file(&piece.id))?;
         let mut text = Vec::new();
         match (args.json, args.csv) {
             (true, _) => write_json(&mut text, &answer),
@@ -116,7 +123,9 @@ fn row(piece: &Piece, answer: &Answer, top: usize) -> impl Iterator<Item = Strin
     let candidates = (0..top).map(|place| found.candidates.get(place));
     let candidates =
         candidates.flat_map(|c| [c.map(|c| c.label.to_owned()), c.map(|c| format!("{:.4}", c.probability))]);
-    facts.into_iter().chain(candidates).map(Option::unwrap_or_default)
+    let notices: Vec<String> = answer.notices.iter().map(ToString::to_string).chain(found.assumed.clone()).collect();
+    let more = [format!("{:.4}", found.none_of_these), answer.tradition.to_string(), notices.join("; ")].map(Some);
+    facts.into_iter().chain(candidates).chain(more).map(Option::unwrap_or_default)
 }
 
 fn write_text(
@@ -133,7 +142,11 @@ fn write_text(
     writeln!(out, "{}: {bold}{}{bold:#}", escape::terminal(answer.id), escape::terminal(&verdict))?;
     for candidate in &found.candidates {
         let tonic = candidate.tonic.map(|tonic| format!(", with Sa on {tonic}")).unwrap_or_default();
-        writeln!(out, "  {:>6}  {}{tonic}", percent(candidate.probability), name(candidate.label))?;
+        let form = candidate.form.map(|form| format!(" ({} form)", escape::terminal(form))).unwrap_or_default();
+        writeln!(out, "  {:>6}  {}{form}{tonic}", percent(candidate.probability), name(candidate.label))?;
+    }
+    if found.candidates.last().is_some_and(|last| found.none_of_these > last.probability) {
+        writeln!(out, "  {:>6}  none of these", percent(found.none_of_these))?;
     }
     let mut lines = vec![format!("read {} notes as {}", piece.melody().notes.len(), found.dialect)];
     if let Some(other) = &found.other_reading {
@@ -147,8 +160,9 @@ fn write_text(
     if !piece.reading.passed_over.is_empty() {
         lines.push(format!("lines not taken as notes: {}; `pakad read` shows them", piece.reading.passed_over.len()));
     }
+    lines.extend(answer.notices.iter().map(ToString::to_string));
     lines.extend(answer.label.map(|label| match identifier.of(answer.tradition) {
-        Ok(identifier) if identifier.resolve(label).is_none() => unknown_name(identifier, label),
+        Ok(identifier) if identifier.resolve(label).is_none() => unknown_name(&[identifier], label),
         _ => format!("labelled {}", name(label)),
     }));
     lines.extend(answer.evidence.sentences(piece));

@@ -1,54 +1,17 @@
 //! The flags that name sources, and the loop that every command reads them with.
 
-use std::collections::BTreeMap;
 use std::io::{self, IsTerminal};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::warn;
+use crate::Piece;
+use crate::api::{ReadOptions, Tally};
 use crate::formats::{self, Entry, Row};
-use crate::notation::{Cause, Dialect, FlatScope, Hints, Tonic};
+use crate::notation::{Cause, Hints};
 use crate::pipeline::Claims;
 use crate::pipeline::sources::{self, Origin};
-use crate::{Caveat, Piece, Tradition, escape};
-
-// What to assume of pieces that do not say. A doc comment here would replace each command's own help.
-#[derive(clap::Args)]
-pub(super) struct HintArgs {
-    /// The notation of pieces that name none: sargam, sargam-m, omenad, syllables, indic, western, volpiano or gabc
-    #[arg(long)]
-    dialect: Option<Dialect>,
-    /// The tradition of pieces that name none: raga or chant
-    #[arg(long)]
-    tradition: Option<Tradition>,
-    /// The pitch of Sa in MIDI, MusicXML and Western names, such as C# or Db4; or unknown
-    #[arg(long, value_name = "PITCH")]
-    tonic: Option<Tonic>,
-    /// How long a flat lasts in chant: customary, note, word, bar, natural or ignore
-    #[arg(long, value_name = "SCOPE", default_value_t)]
-    flat_scope: FlatScope,
-    /// The column or JSON field that holds the melody, in place of one with a usual name
-    #[arg(long, value_name = "NAME")]
-    column: Option<String>,
-    /// Refuse a piece for any mark that cannot be read, where a few would leave gaps
-    #[arg(long)]
-    strict: bool,
-}
-
-impl HintArgs {
-    pub(super) fn hints(&self) -> Hints {
-        Hints {
-            tradition: self.tradition,
-            dialect: self.dialect,
-            tonic: self.tonic,
-            flat_scope: self.flat_scope,
-            strict: self.strict,
-            column: self.column.clone(),
-            ..Hints::default()
-        }
-    }
-}
 
 #[derive(clap::Args)]
 pub(super) struct Input {
@@ -59,13 +22,14 @@ pub(super) struct Input {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     notes: Option<String>,
     #[command(flatten)]
-    pub(super) hints: HintArgs,
+    pub(super) hints: ReadOptions,
 }
 
-/// How many of the rows that were skipped for one reason are named.
-const ROWS_NAMED: usize = 5;
-
 impl Input {
+    pub(super) fn of(sources: &[PathBuf], hints: &ReadOptions) -> Self {
+        Self { sources: sources.to_vec(), notes: None, hints: hints.clone() }
+    }
+
     /// Calls `each` on every piece, until it fails. Bad pieces and a count of skips go to standard error.
     ///
     /// The code is a failure if a piece was bad or there was none.
@@ -79,45 +43,23 @@ impl Input {
         mut see: impl FnMut(&Origin, &Entry, Option<&Row>),
         mut each: impl FnMut(Piece) -> anyhow::Result<()>,
     ) -> anyhow::Result<ExitCode> {
-        let (mut good, mut bad, mut skips, mut outcome) = (0, 0, BTreeMap::new(), Ok(()));
-        let mut odd_modes = None;
+        let (mut tally, mut outcome) = (Tally::default(), Ok(()));
         let _ = self.entries(&mut |origin, entry, row| {
             see(origin, &entry, row);
-            match entry {
-                Entry::Piece(piece) => {
-                    good += 1;
-                    if piece.caveat == Some(Caveat::Unrecognised) {
-                        odd_modes.get_or_insert_with(|| (0_u64, piece.id.clone())).0 += 1;
-                    }
-                    outcome = each(piece);
-                }
-                Entry::Skipped(reason) => {
-                    let (count, rows) = skips.entry(reason).or_insert((0_u64, Vec::new()));
-                    *count += 1;
-                    rows.extend(
-                        row.filter(|_| rows.len() < ROWS_NAMED).map(|row| format!("{}: {row}", origin.file.display())),
-                    );
-                }
-                Entry::Bad(error) => {
-                    bad += 1;
-                    warn(format_args!("error: {error}"));
-                }
+            match tally.take(origin.file.display(), entry, row) {
+                Some(Ok(piece)) => outcome = each(piece),
+                Some(Err(error)) => warn(format_args!("error: {error}")),
+                None => {}
             }
             if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         outcome?;
-        for (reason, (count, rows)) in skips {
-            warn(format_args!("skipped {count}: {reason}"));
-            rows.iter().for_each(|row| warn(format_args!("  {}", escape::terminal(row))));
-        }
-        if let Some((count, id)) = odd_modes {
-            warn(format_args!("unlabelled {count}: the mode is not one of 1 to 8 (first: {id:?})"));
-        }
-        match (good, bad) {
-            (0_u64, 0_u64) => warn("error: no pieces were found"),
+        tally.remarks().iter().for_each(warn);
+        match (tally.pieces, tally.bad) {
+            (0, 0) => warn("error: no pieces were found"),
             (_, 0) => return Ok(ExitCode::SUCCESS),
             (0, 1) => {}
-            _ => warn(format_args!("{good} read, {bad} could not be read")),
+            (good, bad) => warn(format_args!("{good} read, {bad} could not be read")),
         }
         Ok(ExitCode::FAILURE)
     }

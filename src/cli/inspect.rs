@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::{load, write_json};
-use crate::escape;
+use crate::{Tradition, escape};
 
 /// Check an artifact, and show what it holds and under what terms
 #[derive(clap::Args)]
@@ -15,6 +15,9 @@ use crate::escape;
 pub(super) struct Args {
     /// The artifact, in place of the shipped one
     file: Option<PathBuf>,
+    /// Which shipped artifact to show: raga (Hindustani, the default), carnatic or chant
+    #[arg(long, conflicts_with = "file")]
+    tradition: Option<Tradition>,
     /// Print one JSON object, with the tuning and every label's count
     #[arg(long)]
     json: bool,
@@ -22,7 +25,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
     let identifier = load(args.file.as_deref())?;
-    let manifest = identifier.manifest();
+    let manifest = identifier.of(args.tradition.unwrap_or(identifier.tradition()))?.manifest();
     if args.json {
         write_json(out, &manifest)?;
         return Ok(ExitCode::SUCCESS);

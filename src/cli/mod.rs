@@ -2,6 +2,7 @@
 
 mod audit;
 mod build;
+mod corpus;
 mod eval;
 mod identify;
 mod input;
@@ -101,13 +102,6 @@ fn load(path: Option<&Path>) -> anyhow::Result<&'static Identifier> {
 fn label(piece: &Piece) -> Option<&str> {
     let label = piece.label.as_deref()?;
     Some(Identifier::shipped().of(piece.melody().tradition).ok()?.resolve(label).unwrap_or(label))
-}
-
-fn unknown_name(identifier: &Identifier, name: &str) -> String {
-    match identifier.suggest(name).join(" or ").as_str() {
-        "" => format!("the name \"{name}\" is unknown"),
-        similar => format!("the name \"{name}\" is unknown; did you mean {similar}?"),
-    }
 }
 
 /// A probability as a percentage that never rounds to certainty either way.

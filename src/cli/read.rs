@@ -5,9 +5,10 @@ use std::process::ExitCode;
 
 use super::input::Input;
 use super::write_json;
+use crate::api::PieceReply;
 use crate::escape::terminal;
-use crate::notation::{Dialect, Reading};
-use crate::{Boundary, Melody, Piece, Tradition, Visibility};
+use crate::notation::Section;
+use crate::{Boundary, Melody, Piece, Visibility};
 
 /// Show what is taken as notes, in which dialect, and which lines are passed over
 #[derive(clap::Args)]
@@ -24,55 +25,15 @@ pub(super) struct Args {
     json: bool,
 }
 
-#[derive(serde::Serialize)]
-struct Json<'a> {
-    id: &'a str,
-    tradition: Tradition,
-    #[serde(flatten)]
-    reading: Notes,
-    title: Option<&'a str>,
-    label: Option<&'a str>,
-    visibility: &'static str,
-    tonic_known: bool,
-    passed_over: &'a [usize],
-    alternative: Option<Notes>,
-}
-
-#[derive(serde::Serialize)]
-struct Notes {
-    dialect: Dialect,
-    notes: String,
-}
-
-impl Notes {
-    fn of(reading: &Reading) -> Self {
-        Self { dialect: reading.dialect, notes: reading.melody.names() }
-    }
-}
-
 pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
     let mut gap = "";
     args.input.each(|piece| {
         if args.json {
-            return Ok(write_json(out, &json(&piece))?);
+            return Ok(write_json(out, &PieceReply::new(&piece))?);
         }
         write!(out, "{}", std::mem::replace(&mut gap, "\n"))?;
         Ok(describe(&piece, out)?)
     })
-}
-
-fn json(piece: &Piece) -> Json<'_> {
-    Json {
-        id: &piece.id,
-        tradition: piece.melody().tradition,
-        reading: Notes::of(&piece.reading),
-        title: piece.title.as_deref(),
-        label: piece.label.as_deref(),
-        visibility: if piece.visibility == Visibility::Private { "private" } else { "public" },
-        tonic_known: piece.tonic_known,
-        passed_over: &piece.reading.passed_over,
-        alternative: piece.reading.alternative.as_deref().map(Notes::of),
-    }
 }
 
 fn describe(piece: &Piece, out: &mut dyn Write) -> io::Result<()> {
@@ -86,7 +47,7 @@ fn describe(piece: &Piece, out: &mut dyn Write) -> io::Result<()> {
         row(reading.melody.tradition.theory().facts().noun, label)?;
     }
     if let Some(caveat) = piece.caveat {
-        row("mode field", &format!("{caveat:?}").to_lowercase())?;
+        row("mode field", &name(&caveat))?;
     }
     if piece.visibility == Visibility::Private {
         row("visibility", "private")?;
@@ -104,12 +65,29 @@ fn describe(piece: &Piece, out: &mut dyn Write) -> io::Result<()> {
     if reading.alternative.is_some() {
         row("ambiguous", "the spelling fits both dialects: choose one with --dialect")?;
     }
-    let lines: Vec<_> = reading.passed_over.iter().map(usize::to_string).collect();
-    match lines.len() {
-        0 => Ok(()),
-        1 => row("passed over", &format!("line {}", lines[0])),
-        _ => row("passed over", &format!("lines {}", lines.join(", "))),
+    for Section { kind, notes } in &reading.sections {
+        let place =
+            if notes.is_empty() { "cut".to_owned() } else { format!("notes {}-{}", notes.start + 1, notes.end) };
+        row("section", &format!("{}, {place}", name(kind)))?;
     }
+    let mut lines: Vec<(String, Vec<String>)> = Vec::new();
+    for line in &reading.passed_over {
+        let role = reading.roles.binary_search_by_key(line, |&(line, _)| line).ok().map(|at| reading.roles[at].1);
+        let role = role.map(|role| format!(" ({})", name(&role))).unwrap_or_default();
+        match lines.iter_mut().find(|(known, _)| *known == role) {
+            Some((_, numbers)) => numbers.push(line.to_string()),
+            None => lines.push((role, vec![line.to_string()])),
+        }
+    }
+    for (role, numbers) in lines {
+        row("passed over", &format!("line{} {}{role}", if numbers.len() > 1 { "s" } else { "" }, numbers.join(", ")))?;
+    }
+    reading.notices.iter().try_for_each(|notice| row("notice", &notice.to_string()))
+}
+
+/// A kind's name, as JSON has it.
+fn name(kind: &impl serde::Serialize) -> String {
+    serde_json::to_value(kind).unwrap_or_default().as_str().unwrap_or_default().replace('_', " ")
 }
 
 /// The notes of each phrase, to set beside the lines that they came from.

@@ -6,8 +6,8 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 
-use super::input::HintArgs;
 use super::{load, warn};
+use crate::api::ReadOptions;
 use crate::pipeline::tune::tune;
 use crate::pipeline::{Kind, Output, read_tuning};
 
@@ -33,7 +33,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE", requires = "write")]
     profiles: Option<PathBuf>,
     #[command(flatten)]
-    hints: HintArgs,
+    hints: ReadOptions,
 }
 
 /// [`read_tuning`] vouches for the file.

@@ -25,6 +25,8 @@ pub struct Evidence {
     /// The notes as they were taken, where that is not as they were read: from another Sa, or in another dialect.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notes: Option<String>,
+    #[serde(skip)]
+    pub(super) left_out: bool,
 }
 
 /// One occurrence of a characteristic phrase.
@@ -40,6 +42,10 @@ pub struct PhraseMatch {
 }
 
 impl Evidence {
+    pub(super) fn is_left_out(&self) -> bool {
+        self.left_out
+    }
+
     /// All of it in sentences, for the piece that it is about. Here notes are counted from 1.
     pub fn sentences(&self, piece: &Piece) -> Vec<String> {
         fn some(mut places: Vec<String>) -> String {
@@ -100,6 +106,7 @@ impl Identifier {
             phrases: phrases(&view.labels()[first.entry], notes, tradition),
             foreign: (0..notes.len()).filter(|&at| foreign.has(notes[at].class())).collect(),
             contrast,
+            left_out: false,
             notes: (notes != piece.melody().notes && taken.lack != Lack::Variants).then(|| names(notes, tradition)),
         }
     }

@@ -17,10 +17,10 @@ pub use ranking::{Candidate, Identification, OtherReading};
 use serde::Serialize;
 
 use crate::artifact::{self, Credit, LoadError};
-use crate::melody::{Piece, Tradition};
+use crate::melody::{Notice, Piece, Tradition};
 use crate::model::names::Names;
 use crate::model::{Model, Ranker, Recipe, Scorer};
-use crate::notation::ReadError;
+use crate::notation::{Cause, ReadError};
 use crate::tradition::Theory;
 
 /// A loaded artifact, ready to identify. Share one between threads.
@@ -52,7 +52,10 @@ pub struct Answer<'a> {
     #[serde(flatten)]
     pub identification: Identification<'a>,
     /// Why the first candidate comes first.
+    #[serde(skip_serializing_if = "Evidence::is_left_out")]
     pub evidence: Evidence,
+    /// What the reader left out or assumed.
+    pub notices: &'a [Notice],
 }
 
 impl Identifier {
@@ -100,6 +103,11 @@ impl Identifier {
         self.recipe().tradition
     }
 
+    /// Whether it already has an artifact for a tradition, its own or an adopted one.
+    pub fn has(&self, tradition: Tradition) -> bool {
+        self.loaded(tradition).is_some()
+    }
+
     fn loaded(&self, tradition: Tradition) -> Option<&Self> {
         if tradition == self.tradition() { Some(self) } else { self.others[tradition as usize].get().map(|it| &**it) }
     }
@@ -117,7 +125,7 @@ impl Identifier {
         let shipped = (self.is_shipped || built_in.is_some()).then(|| Self::embedded(tradition)).flatten();
         let made = shipped.or_else(|| Some(Self::new(Model::build(built_in?, Vec::new())))).ok_or_else(|| {
             let (piece, corpus) = (theory.facts().a_piece, self.theory().facts().repertoire);
-            ReadError::new(format!("this is {piece}, but the corpus is of {corpus}"))
+            ReadError::new(format!("this is {piece}, but the corpus is of {corpus}")).because(Cause::NoCorpus)
         })?;
         Ok(other.get_or_init(|| Box::new(made)))
     }
@@ -140,12 +148,32 @@ impl Identifier {
     /// # Errors
     /// As [`identify`](Self::identify).
     pub fn answer<'a>(&'a self, piece: &'a Piece, top: usize) -> Result<Answer<'a>, ReadError> {
+        self.answer_in_brief(piece, top, false)
+    }
+
+    pub(crate) fn answer_in_brief<'a>(
+        &'a self,
+        piece: &'a Piece,
+        top: usize,
+        is_brief: bool,
+    ) -> Result<Answer<'a>, ReadError> {
         let identifier = self.answering(piece)?;
         let mut identification = identifier.identify_by(Ranker::Blend, piece);
-        let evidence = identifier.explain(piece, &identification);
+        let evidence = if is_brief {
+            Evidence { left_out: true, ..Evidence::default() }
+        } else {
+            identifier.explain(piece, &identification)
+        };
         identification.candidates.truncate(top);
         let label = piece.label.as_deref().map(|label| identifier.resolve(label).unwrap_or(label));
-        Ok(Answer { id: &piece.id, label, tradition: piece.melody().tradition, identification, evidence })
+        Ok(Answer {
+            id: &piece.id,
+            label,
+            tradition: piece.melody().tradition,
+            identification,
+            evidence,
+            notices: &piece.reading.notices,
+        })
     }
 
     fn answering(&self, piece: &Piece) -> Result<&Self, ReadError> {

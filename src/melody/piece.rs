@@ -5,7 +5,8 @@ use std::fmt;
 use super::{Melody, Reading};
 
 /// Whether a piece may be shipped.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Visibility {
     /// It may go into an artifact.
     #[default]
@@ -49,7 +50,8 @@ impl fmt::Display for Mark {
 }
 
 /// What a chant's mode field says besides, or instead of, a plain mode.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Caveat {
     /// `4T`: labelled, and written at another pitch.
     Transposed,

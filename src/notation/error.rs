@@ -39,6 +39,8 @@ pub enum Cause {
     NoTonic,
     /// A document is of a kind that is not read, or is damaged or too large.
     Unopened,
+    /// No artifact for the piece's tradition is at hand.
+    NoCorpus,
     /// Anything else.
     Other,
 }
