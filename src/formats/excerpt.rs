@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::fields::advance;
+use crate::Piece;
 use crate::notation::{self, Hints, ReadError, Reading};
 
 /// Some whole lines of a file.
@@ -50,5 +51,13 @@ impl<'a> Excerpt<'a> {
         let notices = reading.notices.iter_mut().filter_map(|notice| notice.line.as_mut());
         notices.chain(&mut reading.passed_over).for_each(|line| *line += self.lines_before);
         Ok(reading)
+    }
+}
+
+/// The piece of a text that may hold no more than one.
+pub(super) fn only(mut pieces: impl Iterator<Item = Result<Piece, ReadError>>) -> Result<Piece, ReadError> {
+    match (pieces.next(), pieces.next()) {
+        (_, Some(_)) => Err(ReadError::new("this text holds several pieces: give one at a time, or read it as a file")),
+        (first, None) => first.unwrap_or_else(|| Err(ReadError::no_notes())),
     }
 }

@@ -55,12 +55,8 @@ pub fn read_text(text: &str, hints: &Hints) -> Result<Piece, ReadError> {
     if text.len() > MAX_PIECE_BYTES {
         return Err(stream::too_large("text", MAX_PIECE_BYTES));
     }
-    let mut pieces = plain::pieces("notes", text, Format::Page, hints);
-    let first = pieces.next().unwrap_or_else(|| Err(ReadError::no_notes()));
-    if pieces.next().is_some() {
-        return Err(ReadError::new("this text holds several pieces: give one at a time, or read it as a file"));
-    }
-    first.map_err(|error| if hints.private { privacy::conceal(error) } else { error })
+    let piece = excerpt::only(plain::pieces("notes", text, Format::Page, hints));
+    piece.map_err(|error| if hints.private { privacy::conceal(error) } else { error })
 }
 
 /// Reads every piece in one file, until `each` breaks.
@@ -90,8 +86,8 @@ pub fn read_rows(
 /// An error here ends the file.
 fn read_file(name: &str, input: &mut dyn Read, hints: &Hints, each: Sink) -> Result<ControlFlow<()>, ReadError> {
     let format = Format::of(name).unwrap_or(Format::Any);
-    let start = stream::head(&mut *input, 64)?;
-    let input = start.as_slice().chain(input);
+    let start = stream::head(&mut *input, xml::DECLARATION)?;
+    let input = &mut start.as_slice().chain(input);
     Format::refuse_binary(&start)?;
     if midi::is_evident(&start) {
         return Ok(each(midi::read(name, &stream::bytes(input, MAX_PIECE_BYTES)?, hints).into(), None));
@@ -103,7 +99,13 @@ fn read_file(name: &str, input: &mut dyn Read, hints: &Hints, each: Sink) -> Res
         Format::Archive if !kind::is_document(name) => plain::read(name, Format::Xml, input, hints, each),
         Format::Archive | Format::Html | Format::Markdown => read_document(name, input, hints, each),
         Format::Any if kind::is_html(&start) => read_document(name, input, hints, each),
-        _ => plain::read(name, format, input, hints, each),
+        _ => match xml::encoding(&start).filter(|label| !label.eq_ignore_ascii_case(b"utf-8")) {
+            Some(label) => {
+                let bytes = stream::bytes(input, MAX_DOCUMENT_BYTES)?;
+                plain::read(name, format, &mut stream::whole(&bytes, label).as_bytes(), hints, each)
+            }
+            None => plain::read(name, format, input, hints, each),
+        },
     }
 }
 

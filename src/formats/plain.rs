@@ -14,13 +14,11 @@ use crate::notation::{Hints, ReadError};
 pub(super) fn read(
     name: &str,
     format: Format,
-    mut input: impl Read,
+    input: &mut dyn Read,
     hints: &Hints,
     each: Sink,
 ) -> Result<ControlFlow<()>, ReadError> {
-    let declaration = stream::head(&mut input, xml::DECLARATION)?;
-    let input: &mut dyn Read = &mut declaration.as_slice().chain(input);
-    let mut input = stream::decode(input, xml::encoding(&declaration));
+    let mut input = stream::decode(input)?;
     let head = stream::head(&mut input, stream::HEAD)?;
     let input = head.as_slice().chain(input);
     let start = &*String::from_utf8_lossy(&head);

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use super::entry::{Entry, Row, Skip};
+use super::excerpt::only;
 use super::fields::{Field, Fields, byte_at};
 use super::layout::Layout;
 use super::privacy::Privacy;
@@ -146,9 +147,4 @@ fn read_cell(fields: &Fields, cell: &str, id: impl Display, hints: &Hints) -> Re
         source: piece.source.or(page.source),
         ..piece
     })
-}
-
-fn only(mut pieces: impl Iterator<Item = Result<Piece, ReadError>>) -> Result<Piece, ReadError> {
-    let first = pieces.next().unwrap_or_else(|| Err(ReadError::no_notes()));
-    pieces.next().map_or(first, |_| Err(ReadError::new("this cell holds several pieces: give each a row of its own")))
 }

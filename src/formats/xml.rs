@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use encoding_rs::{Encoding, UTF_8};
 use roxmltree::{Document, Node, ParsingOptions};
 
 use super::fields::{Field, Fields, placed};
@@ -18,11 +17,11 @@ const MAX_DECLARATIONS: usize = 8192;
 /// The most bytes that are searched for the XML declaration.
 pub(super) const DECLARATION: usize = 128;
 
-/// The encoding that a file's XML declaration names, and otherwise UTF-8.
-pub(super) fn encoding(start: &[u8]) -> &'static Encoding {
+/// The encoding that a file's XML declaration names.
+pub(super) fn encoding(start: &[u8]) -> Option<&[u8]> {
     let declaration = start[..start.len().min(DECLARATION)].split(|&byte| byte == b'>').next();
     let declaration = declaration.filter(|declaration| declaration.starts_with(b"<?xml"));
-    declaration.and_then(|declaration| stream::declared(declaration, "encoding")).unwrap_or(UTF_8)
+    declaration.and_then(|declaration| stream::declared(declaration, "encoding"))
 }
 
 /// `<sup>` opens a grace note, so an angle bracket alone does not make XML.

@@ -62,7 +62,7 @@ impl<'a> Archive<'a> {
             return Err(ReadError::new(format!("this file unpacks to over the limit of {limits}")));
         }
         self.unpacked.set(self.unpacked.get() + bytes.len());
-        Ok(xml::encoding(&bytes).decode(&bytes).0.into_owned())
+        Ok(stream::whole(&bytes, xml::encoding(&bytes).unwrap_or(b"utf-8")).into_owned())
     }
 
     /// Parses a part, and shows its root to `read`.

@@ -106,7 +106,7 @@ pub(super) fn read(name: &str, bytes: &[u8], hints: &Hints, each: Sink) -> Resul
         let flow = match &part.lack {
             Some(_) if part.sheet.is_some() => Ok(each(Entry::Skipped(Skip::OtherDocument), None)),
             Some(error) => Err(error.clone()),
-            None => plain::read(&part.name(name), part.format, part.text.as_bytes(), &hints, &mut each),
+            None => plain::read(&part.name(name), part.format, &mut part.text.as_bytes(), &hints, &mut each),
         };
         flow.unwrap_or_else(|error| each(Entry::Bad(error), None))
     }))
@@ -146,11 +146,11 @@ fn open(name: &str, bytes: &[u8], layout: &mut Layout) -> Result<Content, ReadEr
         } else if bytes.len() > MAX_DOCUMENT_BYTES {
             return Err(stream::too_large("file", MAX_DOCUMENT_BYTES));
         } else if format == Some(Format::Markdown) {
-            html::read(&html::from_markdown(&stream::whole(bytes, encoding_rs::UTF_8)), layout)?;
+            html::read(&html::from_markdown(&stream::whole(bytes, b"utf-8")), layout)?;
         } else {
             // Browsers take a page that declares nothing to be in this encoding.
             let declared = stream::declared(&bytes[..bytes.len().min(stream::HEAD)], "charset=");
-            html::read(&stream::whole(bytes, declared.unwrap_or(encoding_rs::WINDOWS_1252)), layout)?;
+            html::read(&stream::whole(bytes, declared.unwrap_or(stream::WESTERN)), layout)?;
         }
         return Ok(Content::Page);
     }

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use crate::Tradition;
 use crate::formats::entry::{Entry, Row};
 use crate::formats::kind::Format;
 use crate::formats::plain;
@@ -21,10 +22,17 @@ fn has_a_phrase(text: &str, hints: &Hints) -> bool {
             && notation::read(line, &hints).is_ok_and(|reading| {
                 let notes = &reading.melody.notes;
                 let classes = notes.iter().fold(0u16, |classes, note| classes | 1 << note.class());
-                notes.len() >= PHRASE && 2 * notes.len() >= words && classes.count_ones() >= 3
+                // A chant's line has its words among its notes.
+                let spanned: usize = reading.spans.iter().map(|span| span.len()).sum();
+                let letters: usize = line.chars().filter(|c| c.is_alphabetic()).map(char::len_utf8).sum();
+                let is_mostly_notes = reading.melody.tradition == Tradition::Chant || 3 * spanned >= 2 * letters;
+                notes.len() >= PHRASE && is_mostly_notes && classes.count_ones() >= 3
             })
     };
-    text.lines().any(|line| is_phrase(line) || line.contains('\t') && line.split('\t').any(is_phrase))
+    // A row may open with its name.
+    let in_cells =
+        |line: &str| line.split_once('\t').is_some_and(|(_, rest)| is_phrase(rest) || line.split('\t').any(is_phrase));
+    text.lines().any(|line| is_phrase(line) || in_cells(line))
 }
 
 /// The first error, and the notes of all the pieces.
@@ -38,7 +46,7 @@ fn trial(format: Format, text: &str, hints: &Hints) -> (Option<ReadError>, usize
         }
         ControlFlow::Continue(())
     };
-    let error = plain::read("", format, text.as_bytes(), hints, &mut each).err();
+    let error = plain::read("", format, &mut text.as_bytes(), hints, &mut each).err();
     (first.or(error), notes)
 }
 

@@ -76,7 +76,7 @@ pub(super) fn read(name: &str, bytes: &[u8], hints: &Hints) -> Result<Piece, Rea
 
 /// A text event states no encoding, and some programs end it with a zero.
 fn words(bytes: &[u8]) -> Cow<'_, str> {
-    stream::whole(bytes.strip_suffix(b"\0").unwrap_or(bytes), encoding_rs::WINDOWS_1252)
+    stream::whole(bytes.strip_suffix(b"\0").unwrap_or(bytes), stream::WESTERN)
 }
 
 fn damaged(cause: impl std::fmt::Display) -> ReadError {

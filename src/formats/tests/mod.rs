@@ -101,7 +101,18 @@ fn encodings_line_ends_and_a_missing_extension_change_nothing() {
 #[test]
 fn a_line_end_may_be_split_between_reads() {
     let parts = b"id,notation\r".chain(&b"\n"[..]).chain(&b"a,S\r"[..]).chain(&b"\r\n"[..]);
-    assert_eq!(stream::text(stream::decode(parts, encoding_rs::UTF_8), 100).unwrap(), "id,notation\na,S\n\n");
+    assert_eq!(stream::text(stream::decode(parts).unwrap(), 100).unwrap(), "id,notation\na,S\n\n");
+}
+
+#[test]
+fn a_character_may_be_split_between_blocks() {
+    for lead in 0..8 {
+        let text = format!("\u{feff}{}{}", "S".repeat(lead), "𝄞सé".repeat(stream::HEAD / 3));
+        let wide = |order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect::<Vec<_>>();
+        for bytes in [text.clone().into_bytes(), wide(u16::to_le_bytes), wide(u16::to_be_bytes)] {
+            assert!(stream::text(stream::decode(&bytes[..]).unwrap(), 1 << 20).unwrap() == text[3..], "{lead}");
+        }
+    }
 }
 
 #[test]
