@@ -54,7 +54,10 @@ fn the_listed_cases_read_with_and_without_their_tradition() {
 
 #[test]
 fn the_manual_is_right() {
-    let examples: Vec<_> = include_str!("../../../docs/notation.md").split("```notation").skip(1).collect();
+    let examples: Vec<_> = [include_str!("../../../docs/notation.md"), include_str!("../../../docs/chant-notation.md")]
+        .iter()
+        .flat_map(|page| page.split("```notation").skip(1))
+        .collect();
     assert!(examples.len() > 10);
     for example in examples {
         let (options, example) = example.split_once("```").unwrap().0.split_once('\n').unwrap();

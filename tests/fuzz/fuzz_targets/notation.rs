@@ -14,7 +14,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let tradition = ["", "raga", "chant"][text.len() % 3].parse().ok();
     let (tonic, flat_scope) = (TONICS[text.len() % 4], SCOPES[text.len() % 5]);
     for dialect in DIALECTS {
-        match notation::read(text, &Hints { tradition, dialect: dialect.parse().ok(), tonic, flat_scope }) {
+        match notation::read(
+            text,
+            &Hints { tradition, dialect: dialect.parse().ok(), tonic, flat_scope, ..Hints::default() },
+        ) {
             Ok(reading) => {
                 pakad_fuzz::check_reading(&reading);
                 assert!(reading.spans.iter().all(|span| text.get(span.start as usize..span.end as usize).is_some()));

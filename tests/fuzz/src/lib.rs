@@ -8,11 +8,20 @@ use pakad::{Note, Representation};
 
 /// Reads bytes as a file of this name.
 pub fn read_file(name: &str, bytes: &[u8]) {
+    read_within(name, bytes, bytes.len());
+}
+
+/// The same for a document, whose places are those of its converted text.
+pub fn read_document(name: &str, bytes: &[u8]) {
+    read_within(name, bytes, formats::MAX_DOCUMENT_BYTES);
+}
+
+fn read_within(name: &str, bytes: &[u8], length: usize) {
     let hints = Hints { tonic: Some(Tonic::Class(1)), ..Hints::default() };
     let _ = formats::read(name, bytes, &hints, |entry| {
         match entry {
             Entry::Piece(piece) => check_reading(&piece.reading),
-            Entry::Bad(error) => check_error(&error, bytes.len()),
+            Entry::Bad(error) => check_error(&error, length),
             Entry::Skipped(_) => {}
         }
         ControlFlow::Continue(())
@@ -28,6 +37,10 @@ pub fn check_reading(reading: &Reading) {
     );
     assert!(reading.spans.is_empty() || reading.spans.len() == notes.len());
     assert_eq!(reading.melody.names().split(' ').count(), reading.melody.symbols(Representation::Intervals).len());
+    // Sections follow one another, and cover all the notes.
+    let end = reading.sections.iter().try_fold(0, |end, it| (it.notes.start == end).then_some(it.notes.end));
+    assert!(reading.sections.is_empty() || end == Some(notes.len()));
+    let _ = reading.lyrics.sung_to(0..notes.len());
     reading.alternative.iter().for_each(|other| check_reading(other));
 }
 
