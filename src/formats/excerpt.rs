@@ -57,7 +57,9 @@ impl<'a> Excerpt<'a> {
 /// The piece of a text that may hold no more than one.
 pub(super) fn only(mut pieces: impl Iterator<Item = Result<Piece, ReadError>>) -> Result<Piece, ReadError> {
     match (pieces.next(), pieces.next()) {
-        (_, Some(_)) => Err(ReadError::new("this text holds several pieces: give one at a time, or read it as a file")),
+        (_, Some(_)) => Err(ReadError::new(
+            "this text holds several pieces: give each a row of its own, or read the text as a file",
+        )),
         (first, None) => first.unwrap_or_else(|| Err(ReadError::no_notes())),
     }
 }

@@ -12,11 +12,13 @@ pub(super) const SLACK: i64 = BEAT / 16;
 /// Chords and drones may add to the notes of the melody.
 const MAX_SOUNDS: usize = 4 * MAX_NOTES;
 
+/// A MIDI track and channel, or a MusicXML part and voice.
+pub(super) type Part = (usize, usize);
+
 /// One note of a score.
 #[derive(Clone, Copy)]
 pub(super) struct Sound {
-    /// A MIDI track and channel, or a MusicXML part and voice.
-    pub part: (usize, usize),
+    pub part: Part,
     pub start: i64,
     pub end: i64,
     /// Counted from 1.

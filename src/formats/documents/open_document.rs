@@ -82,10 +82,8 @@ fn write(node: Node, outer: Look, styles: &Styles, layout: &mut Layout) {
     let name = node.tag_name().name();
     let mut look = styles.look(attribute(node, "style-name")).within(outer);
     match name {
-        _ if node.is_text() => {
-            if node.ancestors().any(|above| matches!(above.tag_name().name(), "p" | "h")) {
-                layout.write(&node.text().unwrap_or_default().replace('\n', " "), look);
-            }
+        _ if node.is_text() && node.ancestors().any(|above| matches!(above.tag_name().name(), "p" | "h")) => {
+            layout.write(&node.text().unwrap_or_default().replace('\n', " "), look);
         }
         "s" => layout.write(&" ".repeat(count(node, "c").min(16)), look),
         "tab" => layout.write("\t", look),

@@ -2,6 +2,8 @@
 
 use midly::MidiMessage;
 
+use crate::formats::score::Part;
+
 /// Channel 10, counted from 1.
 const DRUMS: usize = 9;
 /// General MIDI 2's banks, which overrule the channel's number.
@@ -43,7 +45,7 @@ impl Channels {
     }
 
     /// The part that a note on this track and channel belongs to, unless it is a drum.
-    pub fn part(&self, track: usize, channel: usize) -> Option<(usize, usize)> {
+    pub fn part(&self, track: usize, channel: usize) -> Option<Part> {
         let Channel { bank, manager, .. } = self.channels[channel];
         match manager {
             Some(manager) => Some((0, manager)),

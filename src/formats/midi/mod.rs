@@ -12,7 +12,7 @@ use midly::{MetaMessage, MidiMessage, Smf, Timing, TrackEvent, TrackEventKind};
 use self::channels::Channels;
 use self::time::Clock;
 use super::fields::{Field, Fields};
-use super::score::{BEAT, Score, Sound};
+use super::score::{BEAT, Part, Score, Sound};
 use super::stream;
 use crate::notation::{Dialect, Hints, ReadError};
 use crate::{Boundary, Note, Piece};
@@ -139,7 +139,7 @@ fn timed<'a>(file: &Smf<'a>) -> Result<Vec<Event<'a>>, ReadError> {
 #[derive(Default)]
 struct Key {
     /// Each with its place among the events, and its part unless it is a drum.
-    strikes: Vec<(i64, usize, Option<(usize, usize)>)>,
+    strikes: Vec<(i64, usize, Option<Part>)>,
     releases: Vec<i64>,
 }
 
