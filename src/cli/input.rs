@@ -99,7 +99,7 @@ impl Input {
         &self.sources
     }
 
-    fn entries(&self, each: &mut dyn FnMut(&Origin, Entry, Option<&Row>) -> ControlFlow<()>) -> ControlFlow<()> {
+    fn entries(&self, each: sources::Sink) -> ControlFlow<()> {
         let hints = self.hints.hints();
         let typed = Origin { file: "notes".into(), real: "notes".into(), mark: None };
         if let Some(notes) = &self.notes {

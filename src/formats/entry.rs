@@ -57,6 +57,7 @@ impl fmt::Display for Row<'_> {
 
 /// What a file, or one of its rows, turned out to be.
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "nearly every entry is a piece, and a box would cost each an allocation")]
 pub enum Entry {
     /// A piece.
     Piece(Piece),

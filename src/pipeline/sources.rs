@@ -42,7 +42,7 @@ impl Origin {
     }
 }
 
-type Sink<'a> = &'a mut dyn FnMut(&Origin, Entry, Option<&Row>) -> ControlFlow<()>;
+pub(crate) type Sink<'a> = &'a mut dyn FnMut(&Origin, Entry, Option<&Row>) -> ControlFlow<()>;
 
 /// Reads a file, every file under a folder in the order of their names, or standard input for `-`.
 ///

@@ -109,7 +109,7 @@ impl Key {
         let ends_with = |text: &str| words.last().is_some_and(|word| word.text == text);
         let is_time = words.iter().any(|word| word.is(When) && word.text != "on") || ends_with("on");
         let is_plain = head.is_any(&[Private, Opens]) || matches!(&*head.text, "deleted" | "hidden" | "archived");
-        if !all_known && !(is_plain && words[at + 1..].iter().all(is_known)) {
+        if !(all_known || is_plain && words[at + 1..].iter().all(is_known)) {
             let names_a_place =
                 words.get(at + 1).is_some_and(|word| matches!(&*word.text, "from" | "to" | "with" | "in" | "on"));
             return if is_plain || names_a_place { Self::Hint { opens: Some(opens) } } else { Self::Other };

@@ -80,7 +80,7 @@ impl Privacy {
             // `"status": {"name": "Draft", "color": "red"}` has one answer among its parts.
             _ if key.decides() => {
                 let mut answers = Vec::new();
-                self.gather_answers(key, name, node, &mut answers);
+                self.gather_answers(key, node, &mut answers);
                 let found =
                     [Answer::Private, Answer::Public, Answer::Unclear].into_iter().find(|a| answers.contains(a));
                 self.answered(key, name, found.unwrap_or_else(|| key.answer("")));
@@ -110,11 +110,11 @@ impl Privacy {
         }
     }
 
-    fn gather_answers(&mut self, key: Key, name: &str, node: &Node, answers: &mut Vec<Answer>) {
+    fn gather_answers(&mut self, key: Key, node: &Node, answers: &mut Vec<Answer>) {
         match node {
             Node::Null => {}
             Node::Text(text, _) => answers.push(key.answer(text)),
-            Node::List(items) => items.iter().for_each(|item| self.gather_answers(key, name, item, answers)),
+            Node::List(items) => items.iter().for_each(|item| self.gather_answers(key, item, answers)),
             // DynamoDB writes a null as `{"NULL": true}`.
             Node::Object(members) => members.iter().filter(|(inner, _)| inner != "NULL").for_each(|(inner, value)| {
                 let own = Key::of(inner);
@@ -122,7 +122,7 @@ impl Privacy {
                     self.node(own, inner, value);
                     answers.push(Answer::Public);
                 } else {
-                    self.gather_answers(key, name, value, answers);
+                    self.gather_answers(key, value, answers);
                 }
             }),
         }
