@@ -16,6 +16,14 @@ pub(crate) fn seal(format: &Format, value: &impl Serialize) -> Vec<u8> {
 
 /// Decodes what [`Format::payload`] gave. The caller validates what comes back.
 pub(crate) fn decode<T: DeserializeOwned>(payload: &[u8]) -> Result<T, LoadError> {
+    match decode_front(payload)? {
+        (value, []) => Ok(value),
+        _ => Err(LoadError::Inconsistent("bytes are left over after its content".into())),
+    }
+}
+
+/// The first value in a payload, and the bytes after it.
+pub(super) fn decode_front<T: DeserializeOwned>(payload: &[u8]) -> Result<(T, &[u8]), LoadError> {
     // The limit bounds what a false length can allocate. It counts decoded width, up to eight times the
     // stored size, and must be a constant, so small files get a small one of their own.
     let decoded = if payload.len() <= 1 << 22 {
@@ -23,9 +31,6 @@ pub(crate) fn decode<T: DeserializeOwned>(payload: &[u8]) -> Result<T, LoadError
     } else {
         decode_from_slice(payload, standard().with_limit::<{ 1 << 30 }>())
     };
-    match decoded {
-        Ok((value, used)) if used == payload.len() => Ok(value),
-        Ok(_) => Err(LoadError::Inconsistent("bytes are left over after its content".into())),
-        Err(_) => Err(LoadError::Inconsistent("its content cannot be decoded".into())),
-    }
+    let (value, used) = decoded.map_err(|_| LoadError::Inconsistent("its content cannot be decoded".into()))?;
+    Ok((value, &payload[used..]))
 }

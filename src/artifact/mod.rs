@@ -10,7 +10,7 @@ mod write;
 pub use header::LoadError;
 pub(crate) use header::{ARTIFACT, Format};
 pub(crate) use read::read;
-pub(crate) use write::{PublicExample, write};
+pub(crate) use write::{PublicExample, write, write_weights};
 
 use crate::melody::Boundary;
 use crate::model::Currency;

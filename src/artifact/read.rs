@@ -4,22 +4,24 @@ use std::sync::Arc;
 
 use super::{ARTIFACT, BOUNDARIES, CURRENCIES, Credit, LoadError, envelope, v1, v2};
 use crate::melody::{Note, Tradition};
+use crate::model::formulas::Formulas;
 use crate::model::profiles::Profile;
-use crate::model::{Example, Label, Learned, MAX_LABELS, Model, Recipe, Swaras, TuningFile};
+use crate::model::{Example, Label, Learned, MAX_LABELS, Model, Recipe, Repertoire, Swaras, TuningFile};
 
 /// The model, its credits and the file's format version.
 pub(crate) fn read(bytes: &[u8]) -> Result<(Model, Vec<Credit>, u32), LoadError> {
     let (version, payload) = ARTIFACT.payload(bytes)?;
-    let mut stored = match version {
-        1 => envelope::decode::<v1::Artifact>(payload)?.migrate(),
-        _ => envelope::decode::<v2::Artifact>(payload)?,
+    let (mut stored, rest) = match version {
+        1 => (envelope::decode::<v1::Artifact>(payload)?.migrate(), &[][..]),
+        _ => envelope::decode_front::<v2::Artifact>(payload)?,
     };
+    let repertoire = (!rest.is_empty()).then(|| envelope::decode(rest)).transpose()?;
     let credit = |(source, licence, pieces)| Credit { source, licence, pieces: pieces as usize };
     let credits = std::mem::take(&mut stored.credits).into_iter().map(credit).collect();
-    Ok((unpack(stored).map_err(LoadError::Inconsistent)?, credits, version))
+    Ok((unpack(stored, repertoire).map_err(LoadError::Inconsistent)?, credits, version))
 }
 
-fn unpack(stored: v2::Artifact) -> Result<Model, String> {
+fn unpack(stored: v2::Artifact, taught: Option<v2::Repertoire>) -> Result<Model, String> {
     let tradition: Tradition = stored.tradition.parse()?;
     // A knob that a later release added is passed over.
     let tuning = TuningFile(Arc::new(stored.tuning.into_iter().collect()));
@@ -45,14 +47,29 @@ fn unpack(stored: v2::Artifact) -> Result<Model, String> {
     let example =
         |(label, composed, notes)| Ok(Example { label: label as usize, composed, notes: line(notes, &palette)? });
     let examples = examples.into_iter().map(example).collect::<Result<_, String>>()?;
-    let learned = stored.learned.map(|(schema, v2::Weights { gaps, idf, weights, step, intercepts })| {
-        Learned { schema, gaps, idf, weights, step, intercepts, vocabulary: Default::default() }.checked(count)
-    });
+    let learned = stored.learned.map(|stored| learned(stored, count)).transpose()?;
     let profiles: Option<Vec<Profile>> = stored.profiles.map(|all| all.into_iter().map(profile).collect());
     if profiles.as_ref().is_some_and(|profiles| profiles.len() != count) {
         return Err("the profiles do not match the labels".into());
     }
-    Ok(Model { recipe: Recipe::new(tradition, labels, &tuning), examples, learned: learned.transpose()?, profiles })
+    let repertoire = taught.map(|stored| repertoire(stored, count).map(Arc::new)).transpose()?;
+    let recipe = Recipe { repertoire, ..Recipe::new(tradition, labels, &tuning) };
+    if recipe.repertoire.is_some() && recipe.profiles().is_none() {
+        return Err("a repertoire needs labels with profiles".into());
+    }
+    Ok(Model { recipe, examples, learned, profiles })
+}
+
+fn learned((schema, stored): (u32, v2::Weights), labels: usize) -> Result<Learned, &'static str> {
+    let v2::Weights { gaps, idf, weights, step, intercepts } = stored;
+    Learned { schema, gaps, idf, weights, step, intercepts, vocabulary: Default::default() }.checked(labels)
+}
+
+fn repertoire(stored: v2::Repertoire, labels: usize) -> Result<Repertoire, &'static str> {
+    let v2::Repertoire { learned: weights, lengths, symbols, counts, mut marks } = stored;
+    let formulas = Formulas::checked(lengths, symbols, counts, labels).ok_or("the formulas are out of order")?;
+    (1..marks.len()).for_each(|at| marks[at] = marks[at].saturating_add(marks[at - 1]));
+    Ok(Repertoire { learned: learned(weights, labels)?, formulas, marks })
 }
 
 fn note(&v2::Note { pitch, accidental, length, grace, liquescent, boundary }: &v2::Note) -> Option<Note> {

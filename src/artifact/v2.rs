@@ -4,6 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
+/// The payload is this and then, if it has one, its [`Repertoire`].
 #[derive(Serialize, Deserialize)]
 pub(super) struct Artifact {
     pub tradition: String,
@@ -70,4 +71,15 @@ pub(super) struct Weights {
     pub weights: Vec<i8>,
     pub step: f32,
     pub intercepts: Vec<f32>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Repertoire {
+    pub learned: (u32, Weights),
+    /// Each run's length and last symbol, in order of key, and its count for each label.
+    pub lengths: Vec<u8>,
+    pub symbols: Vec<u8>,
+    pub counts: Vec<u32>,
+    /// The marks in rising order, each as its distance from the one before.
+    pub marks: Vec<u32>,
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::{ARTIFACT, BOUNDARIES, CURRENCIES, Credit, envelope, v2};
 use crate::melody::{Note, Piece, Visibility};
 use crate::model::profiles::Profile;
-use crate::model::{Example, Label, Learned, Model, Recipe};
+use crate::model::{Example, Label, Learned, Model, Recipe, Repertoire};
 
 /// An example that may ship. Its field is private, so `new` is the only way to an artifact.
 pub(crate) struct PublicExample(Example);
@@ -23,8 +23,21 @@ impl PublicExample {
 }
 
 pub(crate) fn write(recipe: Recipe, examples: Vec<PublicExample>, credits: Vec<Credit>) -> Vec<u8> {
-    let Model { recipe, examples, learned, profiles } =
-        Model::build(recipe, examples.into_iter().map(|public| public.0).collect());
+    seal(Model::build(recipe, examples.into_iter().map(|public| public.0).collect()), credits)
+}
+
+/// An artifact of what the examples teach, without them. The error says why they cannot teach it.
+pub(crate) fn write_weights(
+    recipe: Recipe,
+    examples: Vec<PublicExample>,
+    credits: Vec<Credit>,
+) -> Result<Vec<u8>, String> {
+    let examples: Vec<Example> = examples.into_iter().map(|public| public.0).collect();
+    recipe.cannot_learn(&examples).map_or(Ok(()), Err)?;
+    Ok(seal(Model::build(recipe.taught(examples), Vec::new()), credits))
+}
+
+fn seal(Model { recipe, examples, learned, profiles }: Model, credits: Vec<Credit>) -> Vec<u8> {
     let mut counts: FxHashMap<Note, usize> = FxHashMap::default();
     let table = recipe.labels.iter().flat_map(Label::lines).flatten();
     table.chain(examples.iter().flat_map(|it| &*it.notes)).for_each(|note| *counts.entry(*note).or_default() += 1);
@@ -59,12 +72,30 @@ pub(crate) fn write(recipe: Recipe, examples: Vec<PublicExample>, credits: Vec<C
         palette: palette.iter().map(note).collect(),
         labels: recipe.labels.iter().map(label).collect(),
         examples: examples.iter().map(|it| (it.label as u64, it.composed, pack(&it.notes))).collect(),
-        learned: learned.map(|Learned { schema, gaps, idf, weights, step, intercepts, .. }| {
-            (schema, v2::Weights { gaps, idf, weights, step, intercepts })
-        }),
+        learned: learned.as_ref().map(weights),
         profiles: profiles.map(|profiles| profiles.iter().map(profile).collect()),
     };
-    envelope::seal(&ARTIFACT, &stored)
+    match recipe.repertoire.as_deref() {
+        Some(taught) => envelope::seal(&ARTIFACT, &(stored, repertoire(taught))),
+        None => envelope::seal(&ARTIFACT, &stored),
+    }
+}
+
+fn weights(
+    &Learned { schema, ref gaps, ref idf, ref weights, step, ref intercepts, .. }: &Learned,
+) -> (u32, v2::Weights) {
+    let (gaps, idf, weights, intercepts) = (gaps.clone(), idf.clone(), weights.clone(), intercepts.clone());
+    (schema, v2::Weights { gaps, idf, weights, step, intercepts })
+}
+
+fn repertoire(Repertoire { learned, formulas, marks }: &Repertoire) -> v2::Repertoire {
+    v2::Repertoire {
+        learned: weights(learned),
+        lengths: formulas.lengths.clone(),
+        symbols: formulas.symbols.clone(),
+        counts: formulas.counts.clone(),
+        marks: marks.iter().zip([&0].into_iter().chain(marks)).map(|(mark, before)| mark - before).collect(),
+    }
 }
 
 fn number<T: PartialEq>(all: &[T], one: T) -> u32 {

@@ -28,6 +28,9 @@ pub(super) struct Args {
     /// Build past pieces that cannot be read, and list them in the report
     #[arg(long)]
     skip_bad: bool,
+    /// Keep only the weights that the chants teach, and none of their melodies
+    #[arg(long)]
+    weights_only: bool,
     /// The raga table, as a TOML file or a folder of them, in place of the shipped one
     #[arg(long, value_name = "PATH")]
     table: Option<PathBuf>,
@@ -48,8 +51,32 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
-    let Args { public, private, out: path, check, skip_bad, table, add_tables, tuning, licence, credit, hints } = args;
-    let build = Build { public, private, table, add_tables, tuning, licence, credit, hints: hints.hints(), skip_bad };
+    let Args {
+        public,
+        private,
+        out: path,
+        check,
+        skip_bad,
+        weights_only,
+        table,
+        add_tables,
+        tuning,
+        licence,
+        credit,
+        hints,
+    } = args;
+    let build = Build {
+        public,
+        private,
+        table,
+        add_tables,
+        tuning,
+        licence,
+        credit,
+        hints: hints.hints(),
+        skip_bad,
+        weights_only,
+    };
     if !check {
         build.check_output(&path)?;
     }

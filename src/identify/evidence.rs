@@ -102,8 +102,14 @@ impl Identifier {
             None => Vec::new(),
         };
         contrast.splice(..0, taken.remark.clone());
+        let mut phrases = phrases(&view.labels()[first.entry], notes, tradition);
+        phrases.extend(tradition.theory().formulas(scorer, taken, first.entry).into_iter().map(|at| {
+            let [phrase, follows] =
+                [&piece.melody().notes, notes].map(|it| names(it.get(at.clone()).unwrap_or(&[]), tradition));
+            PhraseMatch { phrase, follows, notes: at }
+        }));
         Evidence {
-            phrases: phrases(&view.labels()[first.entry], notes, tradition),
+            phrases,
             foreign: (0..notes.len()).filter(|&at| foreign.has(notes[at].class())).collect(),
             contrast,
             left_out: false,

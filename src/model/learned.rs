@@ -3,6 +3,8 @@
 use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
+use rustc_hash::FxHashSet;
+
 use super::Example;
 use super::terms::{SCHEMA, terms};
 use crate::learn::svm::{self, Svm};
@@ -27,19 +29,44 @@ pub(crate) struct Learned {
     pub(crate) vocabulary: OnceLock<Tfidf>,
 }
 
+fn fit(examples: &[Example], labels: usize, keeps: impl Fn(&u64) -> bool) -> (Tfidf, Svm) {
+    let options = tfidf::Options { most_terms: Some(MOST_TERMS), fewest_bags: 2, sublinear: true };
+    let bag = |example: &Example| terms(&example.notes).into_iter().filter(&keeps).collect::<Vec<_>>();
+    let (tfidf, rows) = Tfidf::fit(examples.iter().map(bag), options);
+    let pairs: Vec<(usize, usize)> = examples.iter().map(|example| example.label).enumerate().collect();
+    let svm = Svm::train(&rows, &pairs, labels, svm::Options::default(), || ControlFlow::Continue(()));
+    (tfidf, svm.expect("nothing interrupts it"))
+}
+
 impl Learned {
     pub(crate) fn train(examples: &[Example], labels: usize) -> Self {
-        let options = tfidf::Options { most_terms: Some(MOST_TERMS), fewest_bags: 2, sublinear: true };
-        let (tfidf, rows) = Tfidf::fit(examples.iter().map(|example| terms(&example.notes)), options);
-        let pairs: Vec<(usize, usize)> = examples.iter().map(|example| example.label).enumerate().collect();
-        let svm = Svm::train(&rows, &pairs, labels, svm::Options::default(), || ControlFlow::Continue(()))
-            .expect("nothing interrupts it");
+        let (tfidf, svm) = fit(examples, labels, |_| true);
+        Self::rounded(&tfidf, svm, 127.0)
+    }
 
+    /// With only the terms that move the margins most, and in coarser steps, which compress better.
+    pub(super) fn train_small(examples: &[Example], labels: usize, most_terms: usize) -> Self {
+        let (tfidf, svm) = fit(examples, labels, |_| true);
+        // The number of examples that have a term falls exponentially with its IDF.
+        let usefulness = |(&idf, weights): (&f32, &[f32])| {
+            weights.iter().map(|weight| weight * weight).sum::<f32>() * idf * idf * libm::expf(-idf)
+        };
+        let mut ranked: Vec<(f32, u64)> =
+            tfidf.idf.iter().zip(svm.weights.chunks(labels)).map(usefulness).zip(tfidf.terms).collect();
+        ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        let kept: FxHashSet<u64> = ranked.into_iter().take(most_terms).map(|(_, term)| term).collect();
+        let (tfidf, svm) = fit(examples, labels, |term| kept.contains(term));
+        Self::rounded(&tfidf, svm, 63.0)
+    }
+
+    /// The largest weight becomes this many steps.
+    fn rounded(tfidf: &Tfidf, svm: Svm, steps: f32) -> Self {
+        let labels = svm.intercepts.len();
         let mut columns: Vec<usize> = (0..tfidf.terms.len()).collect();
         columns.sort_unstable_by_key(|&column| tfidf.terms[column]);
         let mut before = 0;
         let mut gap = |term: u64| (term - std::mem::replace(&mut before, term)) as u32;
-        let step = svm.weights.iter().fold(1e-6, |most: f32, weight| most.max(weight.abs())) / 127.0;
+        let step = svm.weights.iter().fold(1e-6, |most: f32, weight| most.max(weight.abs())) / steps;
         let weights = columns.iter().flat_map(|&column| &svm.weights[column * labels..][..labels]);
         Self {
             schema: SCHEMA,
@@ -65,7 +92,7 @@ impl Learned {
         }
     }
 
-    pub(super) fn margins(&self, notes: &[Note]) -> Vec<f32> {
+    pub(crate) fn margins(&self, notes: &[Note]) -> Vec<f32> {
         let vocabulary = self.vocabulary.get_or_init(|| {
             let terms = self.gaps.iter().scan(0, |term, &gap| {
                 *term += u64::from(gap);

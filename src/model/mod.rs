@@ -3,6 +3,7 @@
 //! A model may hold private pieces, so it cannot be serialised. Only `artifact` writes bytes, from public pieces.
 
 mod figures;
+pub(crate) mod formulas;
 pub(crate) mod grammar;
 mod heuristic;
 mod label;
@@ -10,6 +11,7 @@ mod learned;
 pub(crate) mod names;
 mod neighbours;
 pub(crate) mod profiles;
+mod repertoire;
 mod scorer;
 pub(crate) mod table;
 mod terms;
@@ -22,6 +24,7 @@ use std::sync::Arc;
 pub(crate) use label::{Currency, Label, MAX_LABELS, Swaras};
 pub(crate) use learned::Learned;
 use profiles::Profile;
+pub(crate) use repertoire::{Repertoire, mark};
 pub(crate) use scorer::{Ranker, Scorer};
 pub(crate) use tuning::{Signal, Tuning, TuningFile};
 
@@ -49,17 +52,19 @@ impl Example {
 }
 
 /// All that goes into a model besides its examples.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone)]
 pub(crate) struct Recipe {
     pub(crate) tradition: Tradition,
     /// In order of name. A label with several forms has an entry for each.
     pub(crate) labels: Arc<[Label]>,
     pub(crate) tuning: Tuning,
+    /// What other melodies taught, which counts as theory.
+    pub(crate) repertoire: Option<Arc<Repertoire>>,
 }
 
 impl Recipe {
     pub(crate) fn new(tradition: Tradition, labels: impl Into<Arc<[Label]>>, tuning: &TuningFile) -> Self {
-        Self { tradition, labels: labels.into(), tuning: tuning.of(tradition) }
+        Self { tradition, labels: labels.into(), tuning: tuning.of(tradition), repertoire: None }
     }
 
     /// The entries that are forms of the label whose first is here.
@@ -91,12 +96,9 @@ pub(crate) struct Model {
 }
 
 impl Model {
-    /// The one builder, for artifacts and for the eval's configurations. It keeps each label's first examples, up to the cap.
-    pub(crate) fn build(recipe: Recipe, mut examples: Vec<Example>) -> Self {
-        examples.sort_by_key(|example| example.label);
-        let (labels, cap) = (recipe.labels.len(), recipe.tuning.cap as usize);
-        let by_label = examples.chunk_by(|a, b| a.label == b.label);
-        let examples: Vec<Example> = by_label.flat_map(|same| same.iter().take(cap).cloned()).collect();
+    /// The one builder, for artifacts and for the eval's configurations.
+    pub(crate) fn build(recipe: Recipe, examples: Vec<Example>) -> Self {
+        let (labels, examples) = (recipe.labels.len(), Self::capped(&recipe, examples));
         let learned = (recipe.trains() && !examples.is_empty()).then(|| Learned::train(&examples, labels));
         let mut model = Self { recipe, examples, learned, profiles: None };
         if (0..labels).all(|label| model.range(label).len() >= ENOUGH_EXAMPLES) {
@@ -104,6 +106,13 @@ impl Model {
             model.profiles = model.recipe.profiles().map(|theirs| profiles::average(&theirs, melodies));
         }
         model
+    }
+
+    /// Each label's first examples, up to the cap, in order of label.
+    fn capped(recipe: &Recipe, mut examples: Vec<Example>) -> Vec<Example> {
+        examples.sort_by_key(|example| example.label);
+        let by_label = examples.chunk_by(|a, b| a.label == b.label);
+        by_label.flat_map(|same| same.iter().take(recipe.tuning.cap as usize).cloned()).collect()
     }
 
     /// Where a label's examples are.

@@ -9,6 +9,9 @@ use crate::melody::Note;
 /// What a profile is of: all notes, the first ten, those that repeat the one before, and four single notes.
 pub(crate) const ASPECTS: [&str; 7] = ["pitches", "opening", "reciting", "initial", "final", "lowest", "highest"];
 
+/// The first so many aspects show in the beginning of a melody too.
+pub(crate) const OF_A_BEGINNING: usize = 3;
+
 /// How far above its usual pitch a melody may be written, in semitones.
 pub(crate) const SHIFTS: RangeInclusive<i8> = -12..=12;
 
@@ -66,9 +69,10 @@ impl Profile {
 }
 
 impl Tuning {
-    /// A weight for each of [`ASPECTS`].
-    pub(super) fn aspects(&self) -> [f32; ASPECTS.len()] {
-        [self.pitches, self.opening, self.reciting, self.initial, self.last, self.lowest, self.highest]
+    /// The weighted sum of a melody's fits to the first of [`ASPECTS`].
+    pub(crate) fn weigh(&self, fits: &[f32]) -> f32 {
+        let weights = [self.pitches, self.opening, self.reciting, self.initial, self.last, self.lowest, self.highest];
+        fits.iter().zip(weights).map(|(fit, weight)| fit * weight).sum()
     }
 
     /// The log prior of a melody's being written this many semitones too high. A fifth or a fourth needs no sign but B flat.

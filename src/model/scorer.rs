@@ -65,7 +65,12 @@ impl Scorer {
             // Such a blend is fitted with many examples of every label. Its signals count for less where the labels that
             // have examples have few, and the profiles, which give a probability themselves, make up for all that are short.
             let counts = (0..labels.len()).map(|label| model.range(label).len()).filter(|&count| count > 0);
-            let enough: Vec<f32> = counts.map(|count| (count as f32 / ENOUGH_EXAMPLES as f32).min(1.0)).collect();
+            // It takes many more to outweigh a repertoire, though the first few count most.
+            let share = |count: usize| match model.recipe.repertoire {
+                Some(_) => (count as f32 / tuning.repertoire_worth).sqrt(),
+                None => count as f32 / ENOUGH_EXAMPLES as f32,
+            };
+            let enough: Vec<f32> = counts.map(|count| share(count).min(1.0)).collect();
             let total: f32 = enough.iter().sum();
             weights.values_mut().for_each(|weight| *weight *= total / enough.len().max(1) as f32);
             *weights.entry(Signal::Theory).or_default() += 1.0 - total / labels.len() as f32;
@@ -170,10 +175,8 @@ impl Scorer {
     /// How well each label's profile fits, at each of these transpositions. It is empty where there are no profiles.
     pub(crate) fn profile_scores(&self, notes: &[Note], shifts: RangeInclusive<i8>) -> Vec<f32> {
         let Some(profiles) = self.model.profiles() else { return Vec::new() };
-        let weigh =
-            |fit: &[f32]| fit.iter().zip(self.tuning().aspects()).map(|(fit, weight)| fit * weight).sum::<f32>();
         let fits = profiles::fits(&profiles, notes, shifts).into_iter().zip(profiles.iter().cycle());
-        fits.map(|(fit, profile)| profile.log_share() + weigh(&fit)).collect()
+        fits.map(|(fit, profile)| profile.log_share() + self.tuning().weigh(&fit)).collect()
     }
 
     /// The published method's scores.

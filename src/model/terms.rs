@@ -53,7 +53,7 @@ impl Term {
 }
 
 /// The staff positions: scribes disagree on flats far more than on notes.
-fn positions(notes: &[Note]) -> Vec<u8> {
+pub(super) fn positions(notes: &[Note]) -> Vec<u8> {
     notes.iter().map(|note| note.symbol().wrapping_sub(note.accidental as u8)).collect()
 }
 

@@ -36,6 +36,8 @@ pub struct Build {
     pub hints: Hints,
     /// Whether to go past pieces that cannot be read, and list them in the report.
     pub skip_bad: bool,
+    /// Whether to keep only what the pieces teach, and none of their melodies. Only chant allows it.
+    pub weights_only: bool,
 }
 
 /// A label is implausible if another is this many times as likely.
@@ -91,7 +93,10 @@ impl Build {
         if !self.add_tables.is_empty() {
             labels = merged(&labels, read_all(&self.add_tables)?)?;
         }
-        self.build(Recipe::new(tradition, labels, &tuning), &pieces, built)
+        // A corpus builds on the shipped repertoire, unless it is to be one.
+        let repertoire = shipped().ok().and_then(|it| it.repertoire.clone()).filter(|_| !self.weights_only);
+        let labels = tradition.theory().built_in().filter(|_| self.weights_only).unwrap_or(labels);
+        self.build(Recipe { repertoire, ..Recipe::new(tradition, labels, &tuning) }, &pieces, built)
     }
 
     /// The one tradition of the public pieces. Private ones have no say, as they must not change the artifact.
@@ -136,7 +141,10 @@ impl Build {
             let Built { account, skips, .. } = built;
             return Err(Error::new(format_args!("no public piece has a label that can be used\n{account}{skips}")));
         }
-        let credits = self.credits(public.iter().map(|(piece, _)| *piece));
+        let mut credits = self.credits(public.iter().map(|(piece, _)| *piece));
+        if let (Some(_), Ok(shipped)) = (&recipe.repertoire, Identifier::shipped().of(recipe.tradition)) {
+            credits.extend_from_slice(shipped.manifest().credits);
+        }
 
         // Private pieces come last, so none can displace a public one.
         let _bar = progress("finding twins and training", None);
@@ -164,7 +172,12 @@ impl Build {
         kept.extend(left.drain(..left.len().min(FEWEST_CHECKED.saturating_sub(kept.len()))));
         built.unchecked = left.len();
         self.check_labels(&kept, &recipe, &mut built);
-        built.bytes = artifact::write(recipe, examples, credits);
+        built.weights_only = self.weights_only;
+        built.bytes = match self.weights_only {
+            true => artifact::write_weights(recipe, examples, credits)
+                .map_err(|why| Error::new(format_args!("weights alone cannot be built: {why}")))?,
+            false => artifact::write(recipe, examples, credits),
+        };
         Ok(built)
     }
 

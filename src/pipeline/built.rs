@@ -16,6 +16,7 @@ pub struct Built {
     pub(super) inputs: Vec<PathBuf>,
     pub(super) public: usize,
     pub(super) kept: usize,
+    pub(super) weights_only: bool,
     /// How many of the kept examples a model composed.
     pub(super) composed: usize,
     pub(super) account: Account,
@@ -94,6 +95,7 @@ impl fmt::Display for Built {
             writeln!(f, "model-composed: {} of the examples, which enter no headline accuracy", self.composed)?;
         }
         let hash = blake3::hash(&self.bytes);
-        writeln!(f, "artifact: {} public examples, {} bytes, BLAKE3 {hash}", self.kept, self.bytes.len())
+        let weights = if self.weights_only { "weights learned from " } else { "" };
+        writeln!(f, "artifact: {weights}{} public examples, {} bytes, BLAKE3 {hash}", self.kept, self.bytes.len())
     }
 }

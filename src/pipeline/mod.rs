@@ -12,6 +12,7 @@ mod listing;
 mod output;
 pub mod sources;
 mod table;
+mod taught;
 pub(crate) mod trial;
 pub(crate) mod tune;
 

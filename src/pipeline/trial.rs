@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 use super::gather::{Gathered, Skips, gather, label_of};
+use super::taught::Taught;
 use super::{Error, progress};
 use crate::identify::FOLDS;
 use crate::model::{Example, Label, Model, Recipe, profiles};
@@ -53,6 +54,7 @@ pub(super) struct Trial<'a> {
     pub(super) shipped: Pool,
     /// Those and the labelled cases, less twins.
     pub(super) pooled: Pool,
+    pub(super) taught: Taught,
 }
 
 impl<'a> Trial<'a> {
@@ -64,6 +66,10 @@ impl<'a> Trial<'a> {
         hints: &Hints,
     ) -> Result<(Self, Scored, Skips), Error> {
         let Gathered { pieces, mut skips } = gather(&[], private, hints)?;
+        // Sources with no piece of the artifact's tradition go to whatever answers theirs.
+        let theirs = pieces.iter().map(|(piece, _)| piece.melody().tradition);
+        let tradition = theirs.min_by_key(|&it| it != identifier.tradition()).or(hints.tradition);
+        let identifier = tradition.and_then(|it| identifier.of(it).ok()).unwrap_or(identifier);
         let mut cases = Vec::new();
         for (piece, collection) in pieces {
             match label_of(&piece, identifier.tradition(), identifier.names()) {
@@ -86,7 +92,13 @@ impl<'a> Trial<'a> {
         } else {
             cases.extract_if(.., |case| case.piece.is_model_composed()).for_each(|_| skips.count("model-composed"));
         }
-        Ok((Self::new(identifier, cases), scored, skips))
+        let mut trial = Self::new(identifier, cases);
+        let spoiled = trial.cases.extract_if(.., |case| trial.taught.spoils(case.group));
+        spoiled.for_each(|_| skips.count("it taught the weights, which only all that taught them can test"));
+        if trial.cases.is_empty() {
+            return Err(Error::new(format_args!("there is no piece that can be scored fairly\n{skips}")));
+        }
+        Ok((trial, scored, skips))
     }
 
     pub(super) fn new(identifier: &'a Identifier, mut cases: Vec<Case>) -> Self {
@@ -100,11 +112,15 @@ impl<'a> Trial<'a> {
             .filter_map(|case| Some((identifier.recipe().example(&case.piece, case.label?), case.group)))
             .collect();
         added.sort_by_cached_key(|(example, _)| example.order());
+        let thin = |pool: &mut Pool| {
+            let mut stays = stays(tradition, pool.iter().map(|(example, _)| example)).into_iter();
+            pool.retain(|_| stays.next() == Some(true));
+        };
+        let taught = Taught::among(&added, identifier.recipe(), thin);
         let mut pooled: Pool = shipped.iter().cloned().chain(added).collect();
-        let mut stays = stays(tradition, pooled.iter().map(|(example, _)| example)).into_iter();
-        pooled.retain(|_| stays.next() == Some(true));
+        thin(&mut pooled);
         pooled.sort_by_cached_key(|(example, _)| example.order());
-        Self { identifier, cases, shipped, pooled }
+        Self { identifier, cases, shipped, pooled, taught }
     }
 
     pub(super) fn recipe(&self) -> &Recipe {
@@ -114,8 +130,9 @@ impl<'a> Trial<'a> {
     /// Judges each case by the loaded artifact itself or, if that holds it or a twin, by one built without them.
     pub(super) fn as_shipped<T: Send>(&self, judge: impl Fn(&Identifier, &Case) -> T + Sync) -> Vec<T> {
         self.rounds("as shipped", &self.shipped, self.recipe().trains(), |examples, cases| {
-            let rebuilt = (examples.len() < self.shipped.len())
-                .then(|| Identifier::new(Model::build(self.recipe().clone(), examples)));
+            let retaught = self.taught.without(self.recipe(), cases.iter().map(|case| case.group));
+            let recipe = retaught.or_else(|| (examples.len() < self.shipped.len()).then(|| self.recipe().clone()));
+            let rebuilt = recipe.map(|recipe| Identifier::new(Model::build(recipe, examples)));
             cases.par_iter().map(|case| judge(rebuilt.as_ref().unwrap_or(self.identifier), case)).collect()
         })
     }
@@ -123,7 +140,8 @@ impl<'a> Trial<'a> {
     /// Judges each case by the artifact's examples and the other cases together.
     pub(super) fn with_all<T: Send>(&self, recipe: &Recipe, judge: impl Fn(&Identifier, &Case) -> T + Sync) -> Vec<T> {
         self.rounds("with every piece", &self.pooled, recipe.trains(), |examples, cases| {
-            let identifier = Identifier::new(Model::build(recipe.clone(), examples));
+            let retaught = self.taught.without(recipe, cases.iter().map(|case| case.group));
+            let identifier = Identifier::new(Model::build(retaught.unwrap_or_else(|| recipe.clone()), examples));
             cases.par_iter().map(|case| judge(&identifier, case)).collect()
         })
     }
@@ -136,9 +154,12 @@ impl<'a> Trial<'a> {
         trains: bool,
         round: impl Fn(Vec<Example>, &[&Case]) -> Vec<T> + Sync,
     ) -> Vec<T> {
-        let pooled: HashSet<u32> = pool.iter().map(|&(_, group)| group).collect();
-        let in_folds =
-            trains || self.cases.iter().filter(|case| pooled.contains(&case.group)).count() > MOST_LEFT_OUT_SINGLY;
+        let taught: Vec<u32> =
+            self.cases.iter().map(|it| it.group).filter(|&it| self.taught.can_leave_out(it)).collect();
+        let pooled: HashSet<u32> = pool.iter().map(|(_, group)| group).chain(&taught).copied().collect();
+        let in_folds = trains
+            || !taught.is_empty()
+            || self.cases.iter().filter(|case| pooled.contains(&case.group)).count() > MOST_LEFT_OUT_SINGLY;
         let mut rounds: BTreeMap<Option<u32>, Vec<usize>> = BTreeMap::new();
         for (at, case) in self.cases.iter().enumerate() {
             let key = pooled.contains(&case.group).then_some(if in_folds { case.group % FOLDS } else { case.group });
@@ -216,7 +237,8 @@ impl Identifier {
         examples.sort_by_cached_key(Example::order);
         let mut stays = stays(tradition, examples.iter()).into_iter();
         examples.retain(|_| stays.next() == Some(true));
-        // The built-in profiles may have been averaged over the split's own test melodies.
+        // The shipped repertoire may have been learned from twins of the split's own test melodies.
+        recipe.repertoire = None;
         let melodies = examples.iter().map(|example| (&*example.notes, example.label));
         if let Some(own) = recipe.profiles().map(|like| profiles::average(&like, melodies)) {
             let labels = recipe.labels.iter().cloned().zip(own);

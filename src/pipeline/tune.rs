@@ -13,7 +13,7 @@ use super::trial::{Case, Scored, Trial};
 use crate::identify::FOLDS;
 use crate::model::profiles::{self, ASPECTS, Profile, SHIFTS};
 use crate::notation::Hints;
-use crate::tradition::{Folds, Trust};
+use crate::tradition::{Folds, Lack, Trust};
 use crate::{Identifier, Piece};
 
 /// Weights under their dotted keys in the tuning file, with their cross-validated scores.
@@ -62,6 +62,7 @@ fn cross_validate<S: AsRef<[Vec<Sample>]>>(
 
 pub(crate) fn tune(identifier: &Identifier, private: &[PathBuf], hints: &Hints) -> Result<Tuned, Error> {
     let (trial, scored, _) = Trial::of_sources(identifier, private, hints)?;
+    let identifier = trial.identifier;
     if scored == Scored::ModelComposed {
         return Err(Error::new("only real music can tune the knobs: give some with --private"));
     }
@@ -76,7 +77,9 @@ pub(crate) fn tune(identifier: &Identifier, private: &[PathBuf], hints: &Hints) 
     let owners: std::sync::Arc<[usize]> = forms.collect();
     let sample = |judge: &Identifier, case: &Case, piece: &Piece, change: &'static str| {
         let (mut prior, mut values) = (Vec::new(), Vec::new());
-        let hypotheses = judge.theory().hypotheses(piece, &judge.scorer);
+        let mut hypotheses = judge.theory().hypotheses(piece, &judge.scorer);
+        // The blend is of whole melodies.
+        hypotheses.retain(|it| it.lack != Lack::End);
         for hypothesis in &hypotheses {
             // The labels' scores are linear in the weights, so each signal is what a weight of one adds.
             let scores = |weights: &[_]| judge.theory().scores(&judge.scorer, hypothesis, weights);

@@ -56,6 +56,9 @@ pub(crate) trait Theory: Sync {
     /// If the melody is only a scale, and so shows no way of moving: whether each entry has that scale.
     fn bare_scale(&self, scorer: &Scorer, taken: &Hypothesis) -> Option<Vec<bool>>;
 
+    /// Where the notes hold formulas that were learned of an entry, beside any phrases that the table gives it.
+    fn formulas(&self, scorer: &Scorer, taken: &Hypothesis, entry: usize) -> Vec<std::ops::Range<usize>>;
+
     /// What a musician would say separates the first of two entries from the second in these notes.
     fn contrast(&self, scorer: &Scorer, taken: &Hypothesis, labels: [usize; 2]) -> Vec<String>;
 
@@ -120,6 +123,8 @@ pub(crate) struct Hypothesis<'a> {
     pub(crate) numbered: Vec<Note>,
     pub(crate) trust: Trust,
     pub(crate) log_prior: f32,
+    /// What theory says of each entry and of none of them, as logs, if weighing the hypothesis has found that already.
+    pub(crate) known: Vec<f32>,
     pub(crate) notes: Cow<'a, [Note]>,
 }
 
@@ -149,6 +154,8 @@ pub(crate) enum Lack {
     Nothing,
     /// Komal or shuddha, or a swara's number: its notes are letters alone.
     Variants,
+    /// The rest of the melody: these notes are only its beginning.
+    End,
 }
 
 impl<'a> Hypothesis<'a> {
@@ -181,6 +188,7 @@ impl<'a> Hypothesis<'a> {
             numbered: Vec::new(),
             trust: Trust::Full,
             log_prior: 0.0,
+            known: Vec::new(),
             notes,
         }
     }

@@ -70,6 +70,7 @@ type Run = (String, bool, Vec<Outcome>);
 /// Lists every bad file. It is also an error if there is nothing to score.
 pub fn eval(identifier: &Identifier, private: &[PathBuf], hints: &Hints) -> Result<Report, Error> {
     let (trial, scored, skips) = Trial::of_sources(identifier, private, hints)?;
+    let identifier = trial.identifier;
     let rankers = [Ranker::Heuristic, Ranker::Article, Ranker::Blend, Ranker::FlatPriors];
     let judge = |identifier: &Identifier, case: &Case| {
         let changed = |trial: &tradition::Trial| {

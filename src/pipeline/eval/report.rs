@@ -128,7 +128,10 @@ impl Report {
             scored,
             pieces: cases.len(),
             unknown_labels: cases.iter().filter(|case| case.label.is_none()).count(),
-            left_out: cases.iter().filter(|case| held.contains(&case.group)).count(),
+            left_out: cases
+                .iter()
+                .filter(|case| held.contains(&case.group) || trial.taught.can_leave_out(case.group))
+                .count(),
             skipped,
             slices: slices(cases, runs),
             comparisons: [(HEURISTIC, ARTICLE), (ARTICLE, SHIPPED), (PAPER, SHIPPED), (SHIPPED, POOLED)]

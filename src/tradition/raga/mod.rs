@@ -97,6 +97,10 @@ impl Theory for Ragas {
         reasons::would_settle(scorer, taken, labels)
     }
 
+    fn formulas(&self, _: &Scorer, _: &Hypothesis, _: usize) -> Vec<std::ops::Range<usize>> {
+        Vec::new()
+    }
+
     fn trials(&self) -> &[Trial] {
         self.trials
     }
