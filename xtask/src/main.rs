@@ -28,7 +28,10 @@ enum Command {
 fn main() -> ExitCode {
     let name = std::env::args_os().nth(1).unwrap_or_default();
     if !name.to_str().is_some_and(<Command as clap::Subcommand>::has_subcommand) {
-        return pakad::cli::main(defaults::fill(std::env::args_os().collect()));
+        // Every command line is run, so that one stale artifact does not hide another.
+        let codes: Vec<ExitCode> =
+            defaults::fill(std::env::args_os().collect()).into_iter().map(pakad::cli::main).collect();
+        return codes.into_iter().find(|&code| code != ExitCode::SUCCESS).unwrap_or(ExitCode::SUCCESS);
     }
     let outcome = match Command::parse() {
         Command::Dist(args) => dist::run(&args, &mut io::stdout()),
