@@ -20,6 +20,9 @@ pub(super) struct Args {
     /// Labelled pieces to score; repeat for more. Without any, the artifact's own examples are scored
     #[arg(long, value_name = "SOURCE")]
     private: Vec<PathBuf>,
+    /// Go past pieces that cannot be read, and count them in the report
+    #[arg(long)]
+    skip_bad: bool,
     /// Print the report as one JSON object
     #[arg(long)]
     json: bool,
@@ -33,7 +36,7 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
     let inputs = args.private.iter().chain(&args.corpus);
     let page = args.html.as_ref().map(|path| Output::new(path, Kind::REPORT, inputs)).transpose()?;
-    let report = pipeline::eval(load(args.corpus.as_deref())?, &args.private, &args.hints.hints())?;
+    let report = pipeline::eval_past(load(args.corpus.as_deref())?, &args.private, &args.hints.hints(), args.skip_bad)?;
     // The page comes first, so that a closed pipe can't leave it unwritten.
     page.map_or(Ok(()), |page| page.write(report.html().as_bytes()))?;
     if args.json { write_json(out, &report) } else { write!(out, "{report}") }?;

@@ -69,9 +69,11 @@ impl fmt::Display for Account {
     }
 }
 
-/// Reads the sources, or lists every bad file.
-pub(super) fn gather(public: &[PathBuf], private: &[PathBuf], hints: &Hints) -> Result<Gathered, Error> {
-    gather_and_account(public, private, hints, false).map(|(gathered, _)| gathered)
+/// Reads the sources, and lists every bad file or else counts the bad pieces.
+pub(super) fn gather(private: &[PathBuf], hints: &Hints, skip_bad: bool) -> Result<Gathered, Error> {
+    let (mut gathered, account) = gather_and_account(&[], private, hints, skip_bad)?;
+    account.bad.iter().for_each(|_| gathered.skips.count("could not be read"));
+    Ok(gathered)
 }
 
 /// What lies under a private source is private, whatever else holds it. `skip_bad` goes past unreadable pieces, but not

@@ -23,6 +23,7 @@ pub use build::Build;
 pub use built::Built;
 pub use claims::{Claims, Dispute};
 pub use error::Error;
+pub(crate) use eval::eval_past;
 pub use eval::{Report, eval};
 pub use output::{Kind, Output};
 pub use table::add_tables;

@@ -64,8 +64,9 @@ impl<'a> Trial<'a> {
         identifier: &'a Identifier,
         private: &[PathBuf],
         hints: &Hints,
+        skip_bad: bool,
     ) -> Result<(Self, Scored, Skips), Error> {
-        let Gathered { pieces, mut skips } = gather(&[], private, hints)?;
+        let Gathered { pieces, mut skips } = gather(private, hints, skip_bad)?;
         // Sources with no piece of the artifact's tradition go to whatever answers theirs.
         let theirs = pieces.iter().map(|(piece, _)| piece.melody().tradition);
         let tradition = theirs.min_by_key(|&it| it != identifier.tradition()).or(hints.tradition);

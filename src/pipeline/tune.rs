@@ -61,7 +61,7 @@ fn cross_validate<S: AsRef<[Vec<Sample>]>>(
 }
 
 pub(crate) fn tune(identifier: &Identifier, private: &[PathBuf], hints: &Hints) -> Result<Tuned, Error> {
-    let (trial, scored, _) = Trial::of_sources(identifier, private, hints)?;
+    let (trial, scored, _) = Trial::of_sources(identifier, private, hints, false)?;
     let identifier = trial.identifier;
     if scored == Scored::ModelComposed {
         return Err(Error::new("only real music can tune the knobs: give some with --private"));

@@ -92,10 +92,14 @@ impl Shipped {
         if command == "build-corpus" {
             // Always, so that no --public, however wide, can take the private folder in.
             added.extend(private.into_iter().flat_map(|folder| ["--private".into(), folder.into()]));
-            // A few of GregoBase's scores are faulty.
-            let flags = ["--weights-only", "--skip-bad"].into_iter().filter(|flag| !has(flag));
-            added.extend(flags.filter(|_| ours && matches!(self.from, Sources::Data { .. })).map(OsString::from));
         }
+        // A few of GregoBase's scores are faulty.
+        let flags: &[&str] = match (command, &self.from) {
+            ("build-corpus", Sources::Data { .. }) => &["--weights-only", "--skip-bad"],
+            ("eval", Sources::Data { .. }) => &["--skip-bad"],
+            _ => &[],
+        };
+        added.extend(flags.iter().filter(|flag| ours && !has(flag)).map(OsString::from));
         words.extend(added);
         words
     }

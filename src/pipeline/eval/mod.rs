@@ -69,7 +69,17 @@ type Run = (String, bool, Vec<Outcome>);
 /// # Errors
 /// Lists every bad file. It is also an error if there is nothing to score.
 pub fn eval(identifier: &Identifier, private: &[PathBuf], hints: &Hints) -> Result<Report, Error> {
-    let (trial, scored, skips) = Trial::of_sources(identifier, private, hints)?;
+    eval_past(identifier, private, hints, false)
+}
+
+/// The same, but `skip_bad` goes past the pieces that cannot be read, and counts them.
+pub(crate) fn eval_past(
+    identifier: &Identifier,
+    private: &[PathBuf],
+    hints: &Hints,
+    skip_bad: bool,
+) -> Result<Report, Error> {
+    let (trial, scored, skips) = Trial::of_sources(identifier, private, hints, skip_bad)?;
     let identifier = trial.identifier;
     let rankers = [Ranker::Heuristic, Ranker::Article, Ranker::Blend, Ranker::FlatPriors];
     let judge = |identifier: &Identifier, case: &Case| {
