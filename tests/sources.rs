@@ -23,7 +23,7 @@ fn a_folder_is_read_in_order_without_its_stray_files() {
     let run = pakad(folder.path(), &["read", "--json", folder.path().to_str().unwrap()]);
     assert_eq!(field(&run, "id"), ["a/b.csv:2", "b.TXT", "z.txt"]);
     let row = format!("skipped 1: no melody\n  {}: row 3 (id x)\n", folder.path().join("a/b.csv").display());
-    assert_eq!(run.err, row + "skipped 7: stray file\nskipped 1: file with no known extension\n");
+    assert_eq!(run.err, format!("skipped 1: file with no known extension\n{row}skipped 7: stray file\n"));
     assert_eq!(run.code, 0);
     assert_eq!(field(&pakad(folder.path(), &["read", "--json", "."]), "id"), field(&run, "id"));
 }
