@@ -82,8 +82,12 @@ impl Identifier {
     }
 
     pub(crate) fn new(model: Model) -> Self {
+        Self::scoring_by(Scorer::new(model))
+    }
+
+    pub(crate) fn scoring_by(scorer: Scorer) -> Self {
         let (own, credits, hash, size, format, is_shipped, names, others) = Default::default();
-        Self { scorer: Arc::new(Scorer::new(model)), own, credits, hash, size, format, is_shipped, names, others }
+        Self { scorer: Arc::new(scorer), own, credits, hash, size, format, is_shipped, names, others }
     }
 
     /// The same artifact, scoring another way.

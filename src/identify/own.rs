@@ -71,7 +71,8 @@ impl Identifier {
         let kept = pool.into_iter().zip(all_groups).zip(fates).filter(|(_, fate)| fate.stays());
         let pool = kept.map(|(((example, own), group), _)| (example, own.map(|_| group))).collect();
         let own = Own { pool, lookup: Lookup::new(melodies), groups, trained: Default::default() };
-        self.copy(own.scorer(&self.scorer, |_| false), Some(Arc::new(own)))
+        let model = Model::build(self.recipe().clone(), own.pool.iter().map(|(example, _)| example.clone()).collect());
+        self.copy(Arc::new(Scorer::new(model)), Some(Arc::new(own)))
     }
 
     /// The scorer that may judge a piece: one without the user's pieces that are its twins.
@@ -94,8 +95,8 @@ impl Identifier {
 }
 
 impl Own {
-    fn scorer(&self, like: &Scorer, leaves_out: impl Fn(u32) -> bool) -> Arc<Scorer> {
+    fn scorer(&self, like: &Arc<Scorer>, leaves_out: impl Fn(u32) -> bool) -> Arc<Scorer> {
         let kept = self.pool.iter().filter(|(_, group)| !group.is_some_and(&leaves_out));
-        Arc::new(Scorer::new(Model::build(like.model.recipe.clone(), kept.map(|(it, _)| it.clone()).collect())))
+        Arc::new(like.with_examples(kept.map(|(it, _)| it.clone()).collect()))
     }
 }

@@ -27,14 +27,10 @@ impl Fingerprint {
             }
         }
         let mut grams = Vec::with_capacity(seen.iter().map(|word| word.count_ones() as usize).sum());
-        for (index, mut word) in seen.into_iter().enumerate() {
-            while word != 0 {
-                let gram = index * 64 + word.trailing_zeros() as usize;
-                let block = usize::from(gram >= Self::BLOCKS[1]) + usize::from(gram >= Self::BLOCKS[2]);
-                grams.push((gram as u16, (counts[gram] as f32 / (notes.len() - block) as f32).sqrt()));
-                word &= word - 1;
-            }
-        }
+        grams.extend(ones(&seen).map(|gram| {
+            let block = usize::from(gram >= Self::BLOCKS[1]) + usize::from(gram >= Self::BLOCKS[2]);
+            (gram as u16, (counts[gram] as f32 / (notes.len() - block) as f32).sqrt())
+        }));
         Self { grams }
     }
 
@@ -50,4 +46,12 @@ impl Fingerprint {
         }
         sum / 3.0
     }
+}
+
+/// The places of the bits that are set, in order.
+pub(crate) fn ones(words: &[u64]) -> impl Iterator<Item = usize> {
+    words.iter().enumerate().flat_map(|(index, &word)| {
+        let rest = std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1)));
+        rest.take_while(|&word| word != 0).map(move |word| index * 64 + word.trailing_zeros() as usize)
+    })
 }

@@ -1,12 +1,16 @@
-//! How a melody's figures of two to four notes compare with each label's. What all labels have in common is taken away
-//! first, so that a figure counts by how well it tells them apart.
+//! How a melody's figures of two to four notes compare with each label's. What theory gives all labels in common is taken
+//! away first, so that a figure counts by how well it tells them apart.
 
-use super::Model;
+use std::sync::Arc;
+
 use super::neighbours::{Index, Sparse};
+use super::{Change, Model};
 use crate::melody::{Boundary, Note};
 
-/// A figure is its pitch classes, each plus one, as digits in base 13.
+/// A figure is four digits in base 13: its pitch classes, each plus one, from the last backwards, and then zeros.
 const FIGURES: usize = 13 * 13 * 13 * 13;
+/// The place of the earliest digit in a figure of two, three and four notes.
+const PLACES: [u16; 3] = [169, 13, 1];
 
 /// A label with little to learn from is scaled as if it had this share of the average label's figures more.
 const SHRINKAGE: f32 = 0.15;
@@ -14,72 +18,128 @@ const SHRINKAGE: f32 = 0.15;
 /// Brings the scores to about the size of the other signals'.
 const SCALE: f32 = 10.0;
 
+/// The longest figure that ends on each note. Repeats are skipped.
+fn longest(notes: &[Note]) -> impl Iterator<Item = u16> {
+    let mut figure = 0;
+    notes.iter().filter_map(move |note| {
+        let (before, digit) = (if note.boundary >= Boundary::Phrase { 0 } else { figure }, note.class() as u16 + 1);
+        (before / 2197 != digit).then(|| {
+            figure = digit * 2197 + before / 13;
+            figure
+        })
+    })
+}
+
+/// A figure's last notes, back to a place, if it has that many.
+fn ending(figure: u16, place: u16) -> Option<u32> {
+    (!(figure / place).is_multiple_of(13)).then_some(u32::from(figure / place * place))
+}
+
 /// Counts figures, and lists them without a pass over those that do not occur.
 struct Counter {
-    counts: Vec<u32>,
+    counts: Vec<f32>,
     seen: Vec<u32>,
 }
 
-fn each_figure(notes: &[Note], mut each: impl FnMut(u32)) {
-    let mut last = [0; 3];
-    for note in notes {
-        last = if note.boundary >= Boundary::Phrase { [0; 3] } else { last };
-        let class = note.class() as u32 + 1;
-        if class != last[0] {
-            let longer = last.map(|figure| if figure == 0 { 0 } else { figure * 13 + class });
-            longer.into_iter().filter(|&figure| figure > 0).for_each(&mut each);
-            last = [class, longer[0], longer[1]];
+impl Counter {
+    fn new() -> Self {
+        Self { counts: vec![0.0; FIGURES], seen: Vec::new() }
+    }
+
+    fn add(&mut self, figure: u32, count: f32) {
+        self.seen.extend((self.counts[figure as usize] == 0.0).then_some(figure));
+        self.counts[figure as usize] += count;
+    }
+
+    /// These counts with each line's figures added so many times.
+    fn count<'a>(&mut self, start: &Sparse, lines: impl Iterator<Item = (&'a [Note], f32)>) -> Sparse {
+        start.iter().for_each(|&(figure, count)| self.add(figure, count));
+        for (line, times) in lines {
+            longest(line)
+                .for_each(|it| PLACES.iter().filter_map(|&place| ending(it, place)).for_each(|it| self.add(it, times)));
         }
+        let take = |figure: u32| (figure, std::mem::take(&mut self.counts[figure as usize]));
+        self.seen.drain(..).map(take).filter(|&(_, count)| count > 0.0).collect()
     }
 }
 
-impl Counter {
-    /// The root of each figure's count in these lines.
-    fn roots<'a>(&mut self, lines: impl Iterator<Item = &'a [Note]>) -> Sparse {
-        for line in lines {
-            each_figure(line, |figure| {
-                self.seen.extend((self.counts[figure as usize] == 0).then_some(figure));
-                self.counts[figure as usize] += 1;
-            });
-        }
-        let root = |figure: u32| (figure, (std::mem::take(&mut self.counts[figure as usize]) as f32).sqrt());
-        self.seen.drain(..).map(root).collect()
-    }
+/// What a change of examples leaves as it is.
+struct Shared {
+    index: Index,
+    counts: Vec<Sparse>,
+    /// The mean of the vectors that theory alone gives, and its square.
+    mean: Vec<f32>,
+    square: f32,
+    more: f32,
 }
 
 pub(super) struct Figures {
-    index: Index,
-    /// The mean of the labels' vectors, and for each label its product with what is left of that label's.
-    mean: Vec<f32>,
+    shared: Arc<Shared>,
+    /// Each label's product with the mean, less the mean's own.
     offsets: Vec<f32>,
+    /// The labels whose vectors are no longer those in the index.
+    changed: Vec<(usize, Sparse)>,
+}
+
+/// The roots of the counts, scaled to a length of nearly one.
+fn vector(counts: &Sparse, more: f32) -> Sparse {
+    let total = counts.iter().map(|(_, count)| count).sum::<f32>() + more;
+    counts.iter().map(|&(figure, count)| (figure, (count / total).sqrt())).collect()
+}
+
+fn product(vector: &Sparse, mean: &[f32]) -> f32 {
+    vector.iter().map(|&(figure, root)| root * mean[figure as usize]).sum()
 }
 
 impl Figures {
     pub(super) fn new(model: &Model) -> Self {
-        let (mut counter, labels) = (Counter { counts: vec![0; FIGURES], seen: Vec::new() }, model.recipe.labels.len());
-        let mut vectors: Vec<Sparse> = (0..labels).map(|label| counter.roots(model.lines(label))).collect();
-        let squares: Vec<f32> = vectors.iter().map(|vector| vector.iter().map(|(_, root)| root * root).sum()).collect();
-        let (more, mut mean) = (1.0 + SHRINKAGE * squares.iter().sum::<f32>() / labels as f32, vec![0.0; FIGURES]);
-        for (vector, square) in vectors.iter_mut().zip(squares) {
-            for (figure, root) in vector {
-                *root /= (square + more).sqrt();
-                mean[*figure as usize] += *root / labels as f32;
-            }
+        let (mut counter, labels) = (Counter::new(), &model.recipe.labels);
+        let taught = |label: &super::Label| counter.count(&Vec::new(), label.lines().map(|line| (&line[..], 1.0)));
+        let mut counts: Vec<Sparse> = labels.iter().map(taught).collect();
+        let more = 1.0 + SHRINKAGE * counts.iter().flatten().map(|(_, count)| count).sum::<f32>() / labels.len() as f32;
+        let mut mean = vec![0.0; FIGURES];
+        for (label, counts) in counts.iter_mut().enumerate() {
+            vector(counts, more)
+                .into_iter()
+                .for_each(|(figure, root)| mean[figure as usize] += root / labels.len() as f32);
+            *counts = counter.count(counts, model.examples[model.range(label)].iter().map(|it| (&*it.notes, 1.0)));
         }
-        let own: f32 = mean.iter().map(|share| share * share).sum();
-        let offset =
-            |vector: &Sparse| vector.iter().map(|&(figure, root)| root * mean[figure as usize]).sum::<f32>() - own;
-        Self { offsets: vectors.iter().map(offset).collect(), index: Index::of(FIGURES, &vectors), mean }
+        let vectors: Vec<Sparse> = counts.iter().map(|counts| vector(counts, more)).collect();
+        let square: f32 = mean.iter().map(|share| share * share).sum();
+        let offsets = vectors.iter().map(|vector| product(vector, &mean) - square).collect();
+        let shared = Arc::new(Shared { index: Index::of(FIGURES, &vectors), counts, mean, square, more });
+        Self { shared, offsets, changed: Vec::new() }
+    }
+
+    /// The figures of a model that differs from this one's in a few examples.
+    pub(super) fn after(&self, changes: &[Change]) -> Self {
+        let Shared { counts, mean, square, more, .. } = &*self.shared;
+        let (mut counter, mut offsets, mut changed) = (Counter::new(), self.offsets.clone(), Vec::new());
+        for change in changes {
+            let mut vector = vector(&counter.count(&counts[change.label], change.lines()), *more);
+            offsets[change.label] = product(&vector, mean) - square;
+            vector.sort_unstable_by_key(|&(figure, _)| figure);
+            changed.push((change.label, vector));
+        }
+        Self { shared: self.shared.clone(), offsets, changed }
     }
 
     pub(super) fn scores(&self, notes: &[Note]) -> Vec<f32> {
-        let mut all = Vec::with_capacity(3 * notes.len());
-        each_figure(notes, |figure| all.push(figure as u16));
+        let mut all = Vec::with_capacity(notes.len());
+        all.extend(longest(notes));
         all.sort_unstable();
-        let root = |run: &[u16]| (u32::from(run[0]), (run.len() as f32 / all.len() as f32).sqrt());
-        let query: Sparse = all.chunk_by(|a, b| a == b).map(root).collect();
-        let common: f32 = query.iter().map(|&(figure, root)| root * self.mean[figure as usize]).sum();
-        let products = self.index.similarities(&query).into_iter().zip(&self.offsets);
-        products.map(|(product, offset)| SCALE * (product - common - offset)).collect()
+        // In this order, the figures that end alike are together.
+        let mut counts = Vec::with_capacity(2 * all.len());
+        for place in PLACES {
+            let runs = all.chunk_by(|a, b| a / place == b / place);
+            counts.extend(runs.filter_map(|run| Some((ending(run[0], place)?, run.len() as f32))));
+        }
+        let query = vector(&counts, 0.0);
+        let (mut products, common) = (self.shared.index.similarities(&query), product(&query, &self.shared.mean));
+        for (label, theirs) in &self.changed {
+            let root = |figure: u32| theirs.binary_search_by_key(&figure, |it| it.0).map_or(0.0, |at| theirs[at].1);
+            products[*label] = query.iter().map(|&(figure, ours)| ours * root(figure)).sum();
+        }
+        products.iter().zip(&self.offsets).map(|(product, offset)| SCALE * (product - common - offset)).collect()
     }
 }

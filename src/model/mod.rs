@@ -2,6 +2,8 @@
 //!
 //! A model may hold private pieces, so it cannot be serialised. Only `artifact` writes bytes, from public pieces.
 
+mod change;
+mod events;
 mod figures;
 pub(crate) mod formulas;
 pub(crate) mod grammar;
@@ -21,6 +23,7 @@ mod tuning;
 
 use std::sync::Arc;
 
+use change::Change;
 pub(crate) use label::{Currency, Label, MAX_LABELS, Swaras};
 pub(crate) use learned::Learned;
 use profiles::Profile;

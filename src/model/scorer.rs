@@ -1,14 +1,14 @@
 //! Gives every label a score for a run of notes. Each signal has a file; this one blends them.
 
 use std::ops::{Range, RangeInclusive};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::figures::Figures;
 use super::grammar::{Events, Grammar};
 use super::heuristic::Heuristic;
 use super::neighbours::{Fingerprints, Passages, nearest};
 use super::table::{add, softmax};
-use super::{Currency, ENOUGH_EXAMPLES, Example, Label, Model, Recipe, Signal, Tuning, profiles};
+use super::{Change, Currency, ENOUGH_EXAMPLES, Example, Label, Model, Recipe, Signal, Tuning, profiles};
 use crate::melody::Note;
 
 /// A way to rank the labels.
@@ -44,7 +44,9 @@ pub(crate) struct Scorer {
     pub(crate) weights: Vec<(Signal, f32)>,
     /// The entries that are forms of one label, for each label.
     pub(crate) forms: Vec<Range<usize>>,
-    by_letters: OnceLock<Box<Self>>,
+    /// A scorer whose tables serve for this one too, but for these changes.
+    like: Option<(Arc<Self>, Vec<Change>)>,
+    by_letters: OnceLock<Arc<Self>>,
     heuristic: OnceLock<Heuristic>,
     grammar: OnceLock<Grammar>,
     figures: OnceLock<Figures>,
@@ -79,21 +81,62 @@ impl Scorer {
         let firsts = (0..labels.len()).filter(|&at| at == 0 || labels[at - 1].name != labels[at].name);
         let forms = firsts.map(|first| model.recipe.forms(first)).collect();
         let (by_letters, heuristic, grammar, figures, fingerprints, passages) = Default::default();
-        Self { model, prior, weights, forms, by_letters, heuristic, grammar, figures, fingerprints, passages }
+        Self {
+            model,
+            prior,
+            weights,
+            forms,
+            like: None,
+            by_letters,
+            heuristic,
+            grammar,
+            figures,
+            fingerprints,
+            passages,
+        }
+    }
+
+    /// The scorer of other examples under the same recipe. It is quick to make if they are mostly this one's.
+    pub(crate) fn with_examples(self: &Arc<Self>, examples: Vec<Example>) -> Self {
+        let scorer = Self::new(Model::build(self.model.recipe.clone(), examples));
+        let changes = Change::between(&self.model, &scorer.model);
+        let is_like = self.like.is_none() && changes.len() * 4 <= self.labels().len();
+        Self { like: is_like.then(|| (self.clone(), changes)), ..scorer }
     }
 
     /// The same labels and examples with every variant left open, which scores a melody of letters alone.
-    pub(crate) fn by_letters(&self) -> &Self {
+    pub(crate) fn by_letters(&self) -> &Arc<Self> {
         self.by_letters.get_or_init(|| {
             let Model { recipe, examples, .. } = &self.model;
-            let recipe = Recipe { labels: recipe.labels.iter().map(Label::by_letters).collect(), ..recipe.clone() };
             let open = |it: &Example| Example { notes: it.notes.iter().map(|note| note.natural()).collect(), ..*it };
-            Box::new(Self::new(Model::build(recipe, examples.iter().map(open).collect())))
+            let Some((like, changes)) = &self.like else {
+                let recipe = Recipe { labels: recipe.labels.iter().map(Label::by_letters).collect(), ..recipe.clone() };
+                return Arc::new(Self::new(Model::build(recipe, examples.iter().map(open).collect())));
+            };
+            let (like, mut letters) = (like.by_letters(), Vec::with_capacity(examples.len()));
+            for label in 0..recipe.labels.len() {
+                match changes.iter().any(|change| change.label == label) {
+                    true => letters.extend(examples[self.model.range(label)].iter().map(open)),
+                    false => letters.extend_from_slice(&like.model.examples[like.model.range(label)]),
+                }
+            }
+            let scorer = Self::new(Model::build(like.model.recipe.clone(), letters));
+            Arc::new(Self { like: Some((like.clone(), changes.iter().map(Change::by_letters).collect())), ..scorer })
         })
     }
 
     pub(crate) fn grammar(&self) -> &Grammar {
-        self.grammar.get_or_init(|| Grammar::new(&self.model))
+        self.grammar.get_or_init(|| match &self.like {
+            Some((like, changes)) => like.grammar().after(&like.model, changes),
+            None => Grammar::new(&self.model),
+        })
+    }
+
+    fn figures(&self) -> &Figures {
+        self.figures.get_or_init(|| match &self.like {
+            Some((like, changes)) => like.figures().after(changes),
+            None => Figures::new(&self.model),
+        })
     }
 
     /// Each label's log probability, up to a constant that other readings of the same notes share.
@@ -126,7 +169,7 @@ impl Scorer {
             Signal::Register => self.grammar().register(events),
             Signal::Time => self.grammar().time(events),
             Signal::Absences => self.grammar().absences(events),
-            Signal::Figures => self.figures.get_or_init(|| Figures::new(&self.model)).scores(notes),
+            Signal::Figures => self.figures().scores(notes),
             Signal::Nearest => or_best(self.nearest(notes), f32::INFINITY),
             Signal::Passages => {
                 let all = self.passages.get_or_init(|| Passages::new(&self.model.examples)).similarities(notes);

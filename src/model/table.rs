@@ -1,29 +1,56 @@
 //! A table with a row for each musical event and a column for each label, so that all labels are scored at once.
 
+use std::sync::Arc;
+
+/// A clone shares the values, and keeps the columns that it replaces apart.
+#[derive(Clone)]
 pub(crate) struct ScoreTable {
     labels: usize,
-    values: Vec<f32>,
+    values: Arc<Vec<f32>>,
+    replaced: Vec<(usize, Vec<f32>)>,
 }
 
 impl ScoreTable {
     pub(crate) fn zeros(rows: usize, labels: usize) -> Self {
-        Self { labels, values: vec![0.0; rows * labels] }
+        Self { labels, values: Arc::new(vec![0.0; rows * labels]), replaced: Vec::new() }
     }
 
-    pub(crate) fn row(&self, row: usize) -> &[f32] {
-        &self.values[row * self.labels..][..self.labels]
+    /// `fill` is given each label in turn, and a column to fill.
+    pub(super) fn by_columns(rows: usize, labels: usize, mut fill: impl FnMut(usize, &mut Vec<f32>)) -> Self {
+        // Writing a cache line's worth of columns at once saves most of the trips to memory.
+        const TOGETHER: usize = 16;
+        let (mut values, mut columns) = (vec![0.0; rows * labels], [const { Vec::new() }; TOGETHER]);
+        for first in (0..labels).step_by(TOGETHER) {
+            (first..labels).zip(&mut columns).for_each(|(label, column)| fill(label, column));
+            for (row, values) in values.chunks_mut(labels).enumerate() {
+                values[first..].iter_mut().zip(&columns).for_each(|(value, column)| *value = column[row]);
+            }
+        }
+        Self { labels, values: Arc::new(values), replaced: Vec::new() }
+    }
+
+    /// A new column for a label, to be filled.
+    pub(super) fn replace(&mut self, label: usize) -> &mut Vec<f32> {
+        &mut self.replaced.push_mut((label, Vec::new())).1
+    }
+
+    pub(crate) fn get(&self, row: usize, label: usize) -> f32 {
+        let replaced = self.replaced.iter().find(|(own, _)| *own == label);
+        replaced.map_or(self.values[row * self.labels + label], |(_, column)| column[row])
     }
 
     pub(crate) fn row_mut(&mut self, row: usize) -> &mut [f32] {
-        &mut self.values[row * self.labels..][..self.labels]
+        &mut Arc::make_mut(&mut self.values)[row * self.labels..][..self.labels]
     }
 
     /// For each label, the weighted sum of these rows.
     pub(crate) fn sum(&self, events: impl IntoIterator<Item = (usize, f32)>) -> Vec<f32> {
-        let mut sums = vec![0.0; self.labels];
+        let (mut sums, mut replaced) = (vec![0.0; self.labels], vec![0.0; self.replaced.len()]);
         for (row, weight) in events {
-            add(&mut sums, self.row(row), weight);
+            add(&mut sums, &self.values[row * self.labels..][..self.labels], weight);
+            replaced.iter_mut().zip(&self.replaced).for_each(|(sum, (_, column))| *sum += weight * column[row]);
         }
+        replaced.into_iter().zip(&self.replaced).for_each(|(sum, (label, _))| sums[*label] = sum);
         sums
     }
 }

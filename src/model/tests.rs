@@ -60,6 +60,43 @@ fn a_foreign_note_costs_more_than_a_rare_one() {
 }
 
 #[test]
+fn leaving_examples_out_gives_what_a_new_build_would() {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(5);
+    let walk = |random: &mut Xoshiro256PlusPlus| line(&Vec::from_iter((0..30).map(|_| random.random_range(-5..16))));
+    let mut recipe = siblings(&[]).model.recipe;
+    let label = |at: usize| Label {
+        name: format!("{at:02}"),
+        chalan: vec![walk(&mut random)],
+        ..recipe.labels[at % 2].clone()
+    };
+    recipe.labels = (0..12).map(label).collect();
+    recipe.tuning.cap = 3.0;
+    let example = |at: usize| Example { label: at % 12, composed: false, notes: walk(&mut random).into() };
+    let pool: Vec<Example> = (0..40).map(example).collect();
+    let all = Arc::new(Scorer::new(Model::build(recipe.clone(), pool.clone())));
+    for left_out in 0..pool.len() {
+        let rest: Vec<Example> =
+            pool.iter().enumerate().filter(|(at, _)| at / 2 != left_out / 2).map(|(_, it)| it.clone()).collect();
+        let (quick, anew) = (all.with_examples(rest.clone()), Scorer::new(Model::build(recipe.clone(), rest)));
+        let notes = &pool[left_out].notes;
+        for (quick, anew) in [(&quick, &anew), (quick.by_letters(), anew.by_letters())] {
+            for signal in [
+                Signal::Notes,
+                Signal::Moves,
+                Signal::Holds,
+                Signal::Cadences,
+                Signal::Register,
+                Signal::Time,
+                Signal::Figures,
+            ] {
+                let [a, b] = [quick, anew].map(|scorer| scorer.signal(signal, notes, &Events::new(notes)));
+                assert!(a.iter().zip(&b).all(|(a, b)| (a - b).abs() < 1e-3), "{signal:?}: {a:?} {b:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn a_knob_for_one_tradition_overrules_the_shared_one() {
     let [own, other, ..] = Tradition::ALL;
     let file = tuning(&[("doubt", 0.2), (&format!("{own}.doubt"), 0.3), ("of.a.later.release", 1.0)]);

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -9,7 +10,7 @@ use super::gather::{Gathered, Skips, gather, label_of};
 use super::taught::Taught;
 use super::{Error, progress};
 use crate::identify::FOLDS;
-use crate::model::{Example, Label, Model, Recipe, profiles};
+use crate::model::{Example, Label, Model, Recipe, Scorer, profiles};
 use crate::notation::Hints;
 use crate::twins::{self, Fate, Groups};
 use crate::{Identifier, Melody, Piece, Tradition};
@@ -131,18 +132,25 @@ impl<'a> Trial<'a> {
     /// Judges each case by the loaded artifact itself or, if that holds it or a twin, by one built without them.
     pub(super) fn as_shipped<T: Send>(&self, judge: impl Fn(&Identifier, &Case) -> T + Sync) -> Vec<T> {
         self.rounds("as shipped", &self.shipped, self.recipe().trains(), |examples, cases| {
-            let retaught = self.taught.without(self.recipe(), cases.iter().map(|case| case.group));
-            let recipe = retaught.or_else(|| (examples.len() < self.shipped.len()).then(|| self.recipe().clone()));
-            let rebuilt = recipe.map(|recipe| Identifier::new(Model::build(recipe, examples)));
+            let rebuilt = match self.taught.without(self.recipe(), cases.iter().map(|case| case.group)) {
+                Some(retaught) => Some(Identifier::new(Model::build(retaught, examples))),
+                None => (examples.len() < self.shipped.len())
+                    .then(|| Identifier::scoring_by(self.identifier.scorer.with_examples(examples))),
+            };
             cases.par_iter().map(|case| judge(rebuilt.as_ref().unwrap_or(self.identifier), case)).collect()
         })
     }
 
     /// Judges each case by the artifact's examples and the other cases together.
     pub(super) fn with_all<T: Send>(&self, recipe: &Recipe, judge: impl Fn(&Identifier, &Case) -> T + Sync) -> Vec<T> {
+        // Where nothing is trained, each round's tables are those of the whole pool, less a little.
+        let all = self.pooled.iter().filter(|_| !recipe.trains()).map(|(example, _)| example.clone());
+        let all = Arc::new(Scorer::new(Model::build(recipe.clone(), all.collect())));
         self.rounds("with every piece", &self.pooled, recipe.trains(), |examples, cases| {
-            let retaught = self.taught.without(recipe, cases.iter().map(|case| case.group));
-            let identifier = Identifier::new(Model::build(retaught.unwrap_or_else(|| recipe.clone()), examples));
+            let identifier = match self.taught.without(recipe, cases.iter().map(|case| case.group)) {
+                Some(retaught) => Identifier::new(Model::build(retaught, examples)),
+                None => Identifier::scoring_by(all.with_examples(examples)),
+            };
             cases.par_iter().map(|case| judge(&identifier, case)).collect()
         })
     }
