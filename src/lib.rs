@@ -50,5 +50,10 @@ pub fn identify(notation: &str) -> Result<Identification<'static>, ReadError> {
 /// The folder of real music that `PAKAD_DATA` names. Tests that need it skip when the variable is unset.
 #[cfg(test)]
 fn test_data() -> Option<std::path::PathBuf> {
-    std::env::var_os("PAKAD_DATA").map(|folder| std::fs::canonicalize(folder).expect("PAKAD_DATA names a folder"))
+    let folder = std::env::var_os("PAKAD_DATA");
+    if folder.is_none() {
+        let line = format!("skipped, as PAKAD_DATA is not set: {}\n", std::thread::current().name()?);
+        let _ = std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes());
+    }
+    Some(std::fs::canonicalize(folder?).expect("PAKAD_DATA names a folder"))
 }

@@ -1,12 +1,12 @@
 //! What an artifact says of itself and of its labels.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
 use super::Identifier;
 use crate::artifact::Credit;
-use crate::melody::{Note, Tradition};
+use crate::melody::{Note, Piece, Tradition};
 use crate::model::{Swaras, TuningFile};
 
 /// An artifact's counts and terms. It serialises with the tuning too.
@@ -78,6 +78,27 @@ impl Identifier {
             labels: self.labels().collect(),
             tuning: &model.recipe.tuning.file,
         }
+    }
+
+    /// The artifact's examples as labelled pieces, with ids made from `name`. An artifact does not record which credit
+    /// is whose, so each piece has all that may be its own.
+    pub fn examples(&self, name: &str) -> impl Iterator<Item = Piece> {
+        let terms = [false, true].map(|composed| {
+            let is_composed = |credit: &&Credit| credit.source.as_deref().is_some_and(Piece::says_model_composed);
+            let credits = self.credits.iter().filter(|credit| is_composed(credit) == composed);
+            let joined = |text: fn(&Credit) -> Option<&str>| {
+                let all: BTreeSet<&str> = credits.clone().filter_map(text).collect();
+                (!all.is_empty()).then(|| Vec::from_iter(all).join("; "))
+            };
+            (joined(|credit| credit.source.as_deref()), joined(|credit| credit.licence.as_deref()))
+        });
+        // A user's own pieces are in the model too, and are not the artifact's.
+        let examples = self.own.as_ref().map_or(&self.scorer, |own| &own.artifact).model.examples.iter();
+        examples.zip(1..).map(move |(example, number)| {
+            let (source, licence) = terms[usize::from(example.composed)].clone();
+            let (id, label) = (format!("{name}:{number}"), Some(self.label(example.label).to_owned()));
+            Piece { id, label, source, licence, ..example.melody(self.tradition()).into() }
+        })
     }
 
     /// Every label, with how many examples of it the artifact holds.

@@ -27,13 +27,13 @@ pub enum Abstention<'a> {
 
 impl std::fmt::Display for Abstention<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let list = |labels: &[&str]| match labels.split_at_checked(12) {
+        let list = |labels: &[&str]| match labels.split_at_checked(6) {
             Some((first, rest)) if rest.len() > 1 => format!("{} and {} more", first.join(", "), rest.len()),
             _ => labels.join(", "),
         };
         match self {
             Self::TooFewNotes => write!(f, "too few notes to tell"),
-            Self::BareScale(labels) => write!(f, "a bare scale, which fits {}", list(labels)),
+            Self::BareScale(labels) => write!(f, "a bare scale, which fits {}", labels.join(", ")),
             Self::Tie(labels) => write!(f, "a tie between {}", list(labels)),
             Self::Shortlist { labels, question } => write!(f, "a shortlist of {}; {question}", list(labels)),
             Self::FitsNothing => write!(f, "it fits nothing known"),

@@ -24,6 +24,9 @@ impl Identifier {
         }
         self.each_changed(shares, |identifier, entries| {
             let Model { recipe, examples, .. } = &identifier.scorer.model;
+            if identifier.own.is_some() {
+                return Err(vec!["add a table's entries first, and your own pieces after them".into()]);
+            }
             let labels = recipe.tradition.table(&recipe.labels, entries)?;
             let moved = |example: &Example| {
                 let label = labels.iter().position(|label| label.key() == recipe.labels[example.label].key());

@@ -12,6 +12,8 @@ use crate::twins::{self, Lookup};
 pub(crate) const FOLDS: u32 = 5;
 
 pub(super) struct Own {
+    /// The scorer as it was without them.
+    pub(super) artifact: Arc<Scorer>,
     /// The examples that a model is built from, each with its twin group if it is the user's.
     pool: Vec<(Example, Option<u32>)>,
     /// The user's pieces as they are written and as they were taken, and the group of each.
@@ -70,7 +72,8 @@ impl Identifier {
         }
         let kept = pool.into_iter().zip(all_groups).zip(fates).filter(|(_, fate)| fate.stays());
         let pool = kept.map(|(((example, own), group), _)| (example, own.map(|_| group))).collect();
-        let own = Own { pool, lookup: Lookup::new(melodies), groups, trained: Default::default() };
+        let artifact = self.own.as_ref().map_or(&self.scorer, |own| &own.artifact).clone();
+        let own = Own { artifact, pool, lookup: Lookup::new(melodies), groups, trained: Default::default() };
         let model = Model::build(self.recipe().clone(), own.pool.iter().map(|(example, _)| example.clone()).collect());
         self.copy(Arc::new(Scorer::new(model)), Some(Arc::new(own)))
     }

@@ -121,7 +121,11 @@ impl Piece {
 
     /// Whether its `source` says that a model composed it. Such pieces never enter a headline accuracy.
     pub fn is_model_composed(&self) -> bool {
-        self.source.as_ref().is_some_and(|source| source.to_lowercase().replace(' ', "-").contains("model-composed"))
+        self.source.as_deref().is_some_and(Self::says_model_composed)
+    }
+
+    pub(crate) fn says_model_composed(source: &str) -> bool {
+        source.to_lowercase().replace(' ', "-").contains("model-composed")
     }
 
     /// Its notes.

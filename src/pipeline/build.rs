@@ -90,6 +90,13 @@ impl Build {
         let tuning = tuning?.filter(|file| !file.of(tradition).blend.is_empty());
         let tuning = tuning.map_or_else(|| shipped().map(|it| it.tuning.file.clone()), Ok)?;
         let mut labels = table?.map_or_else(|| shipped().map(|it| it.labels.to_vec()), Ok)?;
+        // An artifact among the sources brings the ragas that were added to its table.
+        let artifacts = self.public.iter().filter(|path| self.table.is_none() && super::is_artifact(path));
+        for artifact in artifacts.filter_map(|path| super::load(path).ok()).filter(|it| it.tradition() == tradition) {
+            let is_new = |label: &&Label| labels.iter().all(|known| known.key() != label.key());
+            labels.extend(artifact.scorer.labels().iter().filter(is_new).cloned().collect::<Vec<_>>());
+            labels.sort_by(|a, b| a.key().cmp(&b.key()));
+        }
         if !self.add_tables.is_empty() {
             labels = merged(&labels, read_all(&self.add_tables)?)?;
         }

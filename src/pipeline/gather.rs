@@ -192,7 +192,7 @@ fn has_many(file: &Path) -> bool {
 /// A piece's label: `None` where the table does not know it, and an error with the reason where it has none.
 pub(super) fn label_of(piece: &Piece, tradition: Tradition, names: &Names) -> Result<Option<usize>, &'static str> {
     match (&piece.label, piece.caveat) {
-        _ if piece.melody().tradition != tradition => Err("of the other tradition"),
+        _ if piece.melody().tradition != tradition => Err("of another tradition"),
         (Some(label), _) => Ok(names.resolve(label)),
         (None, Some(Caveat::Doubtful)) => Err("a doubtful mode"),
         (None, Some(Caveat::Several)) => Err("several modes"),

@@ -31,6 +31,7 @@ pub use table::add_tables;
 pub(crate) use table::read_tuning;
 
 use crate::Identifier;
+use crate::artifact::ARTIFACT;
 
 /// The largest artifact or model that is loaded from a file.
 const MAX_STORED: u64 = 1 << 28;
@@ -42,6 +43,13 @@ const MAX_STORED: u64 = 1 << 28;
 pub fn load(path: &Path) -> Result<Identifier, Error> {
     let bytes = read_stored(path).map_err(|error| Error::in_file(path, error))?;
     Identifier::from_bytes(&bytes).map_err(|error| Error::in_file(path, error))
+}
+
+fn is_artifact(path: &Path) -> bool {
+    let mut magic = [0; 8];
+    path.is_file()
+        && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
+        && magic == ARTIFACT.magic
 }
 
 /// The bytes of an artifact or a segmenter model.

@@ -12,6 +12,10 @@ use super::Kind;
 use crate::Mark;
 use crate::formats::{self, Entry, Row, Skip};
 use crate::notation::{Cause, Hints, ReadError};
+use crate::{Identifier, Piece, Visibility};
+
+/// The source that stands for a shipped artifact's examples.
+const SHIPPED: &str = "@shipped";
 
 /// Where an entry came from.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,7 +77,16 @@ pub fn walk_rows(
             let mut names = [source, &origin.real].into_iter().filter_map(Path::file_name);
             let is_named = names.any(|name| has_private_name(name.as_ref()));
             origin.mark = origin.mark.or(is_named.then_some(Mark::Name));
-            read_file(&name, &origin, hints, &mut each)
+            if !super::is_artifact(source) {
+                return read_file(&name, &origin, hints, &mut each);
+            }
+            let bytes = super::read_stored(source).map_err(|error| error.to_string());
+            let artifact = bytes.and_then(|bytes| Identifier::from_bytes(&bytes).map_err(|error| error.to_string()));
+            read_examples(artifact.as_ref().map_err(String::clone), &name, &origin, &mut each)
+        }
+        Err(_) if source == Path::new(SHIPPED) => {
+            let shipped = Identifier::shipped().of(hints.tradition.unwrap_or_default());
+            read_examples(shipped.map_err(|error| error.to_string()), SHIPPED, &origin, &mut each)
         }
         Err(error) => each(&origin, origin.failed(&error), None),
     }
@@ -182,13 +195,22 @@ fn is_own_report(name: &str, origin: &Origin) -> bool {
     name.ends_with(".html") && Kind::REPORT.is_at(&origin.file).unwrap_or(false)
 }
 
+fn read_examples(artifact: Result<&Identifier, String>, name: &str, origin: &Origin, each: Sink) -> ControlFlow<()> {
+    let visibility = if origin.mark.is_some() { Visibility::Private } else { Visibility::Public };
+    let entry = |piece| Entry::Piece(Piece { visibility, mark: origin.mark.clone(), ..piece });
+    match artifact {
+        Ok(artifact) => artifact.examples(name).try_for_each(|piece| each(origin, entry(piece), None)),
+        Err(error) => each(origin, origin.bad(error), None),
+    }
+}
+
 fn read_file(name: &str, origin: &Origin, hints: &Hints, each: Sink) -> ControlFlow<()> {
     let file = match File::open(&origin.file) {
-        Ok(file) => file,
+        Ok(file) => io::BufReader::new(file),
         Err(error) => return each(origin, origin.failed(&error), None),
     };
     let hints = Hints { private: origin.mark.is_some(), ..hints.clone() };
-    formats::read_rows(name, io::BufReader::new(file), &hints, |mut entry, row| {
+    formats::read_rows(name, file, &hints, |mut entry, row| {
         match &mut entry {
             Entry::Piece(piece) if hints.private => piece.mark.clone_from(&origin.mark),
             // An id is relative to the source, but an error needs a path that opens.

@@ -70,7 +70,7 @@ impl<'a> Trial<'a> {
         let Gathered { pieces, mut skips } = gather(private, hints, skip_bad)?;
         // Sources with no piece of the artifact's tradition go to whatever answers theirs.
         let theirs = pieces.iter().map(|(piece, _)| piece.melody().tradition);
-        let tradition = theirs.min_by_key(|&it| it != identifier.tradition()).or(hints.tradition);
+        let tradition = hints.tradition.or(theirs.min_by_key(|&it| it != identifier.tradition()));
         let identifier = tradition.and_then(|it| identifier.of(it).ok()).unwrap_or(identifier);
         let mut cases = Vec::new();
         for (piece, collection) in pieces {

@@ -1,12 +1,18 @@
 //! What the end-to-end tests share.
 #![allow(dead_code, reason = "each test file uses a part")]
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 /// The folder of real music that `PAKAD_DATA` names. Tests that need it skip when the variable is unset.
 pub fn data() -> Option<PathBuf> {
-    std::env::var_os("PAKAD_DATA").map(|folder| std::fs::canonicalize(folder).expect("PAKAD_DATA names a folder"))
+    let Some(folder) = std::env::var_os("PAKAD_DATA") else {
+        // Written past the test runner, which would hide it.
+        let _ = writeln!(std::io::stderr(), "skipped, as PAKAD_DATA is not set: {}", std::thread::current().name()?);
+        return None;
+    };
+    Some(std::fs::canonicalize(folder).expect("PAKAD_DATA names a folder"))
 }
 
 pub struct Run {

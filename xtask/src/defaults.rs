@@ -76,7 +76,9 @@ impl Shipped {
             }
         };
         let command = words.get(1).and_then(|command| command.to_str()).unwrap_or_default();
-        let (corpus, tuning) = (("--corpus", Some(path(self.file))), ("--tuning", Some(path(TUNING))));
+        // With no artifact named, the embedded ones are these same files, and the pieces' tradition chooses among them.
+        let corpus = (!has("--private") || has("--tradition")).then(|| path(self.file));
+        let (corpus, tuning) = (("--corpus", corpus), ("--tuning", Some(path(TUNING))));
         let tests = tests.into_iter().map(|test| ("--private", Some(test)));
         let defaults: Vec<(&str, Option<PathBuf>)> = match command {
             "build-corpus" => {
