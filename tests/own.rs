@@ -6,8 +6,8 @@ use common::{folder, pakad};
 use serde_json::Value;
 
 /// Two different pieces with Durga's notes and a turn of their own.
-const ONE: &str = "S m R P m D R m | S P R D m S P R | D m S m R P m D | R m S P R D m S";
-const OTHER: &str = "P R D m S m R P | m D R m S P R D | R P m D R m S m | S P R D m S P R D m";
+const ONE: &str = "S m R P m D R m | S P R D m S P R | D m S m R P m D | R m S P R D m S D, S";
+const OTHER: &str = "P R D m S m R P | m D R m S P R D | R P m D R m S m | S P R D m S P R D m S D,";
 
 const NEW_RAGA: &str = r#"
 [[raga]]
