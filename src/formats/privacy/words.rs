@@ -74,7 +74,7 @@ const LISTS: [(Class, &str); 20] = [
         Class::Shows,
         "visible viewable shared share shareable sharable listed live released approved active enabled searchable \
          discoverable consent consented show display include distribute distributable redistribute redistributable \
-         pub optin readable indexable साझा",
+         pub optin readable indexable ship shippable exportable moderated साझा",
     ),
     (
         Class::Hides,
