@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::Identifier;
 use crate::melody::{Melody, Piece, Tradition};
 use crate::model::{Example, Model, Scorer};
+use crate::tradition::Hypothesis;
 use crate::twins::{self, Lookup};
 
 /// Where a part is trained, a piece's twins are left out with all others of their fold.
@@ -14,9 +15,11 @@ pub(crate) const FOLDS: u32 = 5;
 pub(super) struct Own {
     /// The scorer as it was without them.
     pub(super) artifact: Arc<Scorer>,
+    /// Each of them as an example, with the melodies that it may mean.
+    mine: Vec<(Example, Vec<Melody>)>,
     /// The examples that a model is built from, each with its twin group if it is the user's.
     pool: Vec<(Example, Option<u32>)>,
-    /// The user's pieces as they are written and as they were taken, and the group of each.
+    /// All those melodies, and the group of each.
     lookup: Lookup,
     groups: Vec<u32>,
     /// By the set of folds that is left out.
@@ -41,7 +44,7 @@ impl Identifier {
                 Some(identifier.recipe().example(piece, label))
             });
             match example {
-                Some(example) => taken[piece.melody().tradition as usize].push((example, piece.melody())),
+                Some(example) => taken[piece.melody().tradition as usize].push((example, piece)),
                 None => unused.push(piece),
             }
         }
@@ -49,41 +52,41 @@ impl Identifier {
         (grown.expect("each piece that was taken has an identifier"), unused)
     }
 
-    fn grown(&self, added: Vec<(Example, &Melody)>) -> Self {
+    fn grown(&self, added: Vec<(Example, &Piece)>) -> Self {
         let tradition = self.tradition();
-        let (mut pool, mut melodies) = (Vec::new(), Vec::new());
-        match &self.own {
-            Some(own) => pool.extend(own.pool.iter().map(|(example, group)| (example.clone(), group.map(|_| None)))),
-            None => pool.extend(self.scorer.model.examples.iter().map(|example| (example.clone(), None))),
-        }
-        pool.extend(added.into_iter().map(|(example, written)| (example, Some(Some(written)))));
+        let artifact = self.own.as_ref().map_or(&self.scorer, |own| &own.artifact).clone();
+        let mut mine = self.own.as_ref().map_or_else(Vec::new, |own| own.mine.clone());
+        mine.extend(added.into_iter().map(|(example, piece)| (example, self.meanings(piece).collect())));
+        let theirs = artifact.model.examples.iter().map(|example| (example, &[][..]));
+        let mut pool: Vec<_> = theirs.chain(mine.iter().map(|(example, meant)| (example, &meant[..]))).collect();
         pool.sort_by_cached_key(|(example, _)| example.order());
         let taken: Vec<Melody> = pool.iter().map(|(example, _)| example.melody(tradition)).collect();
         let all: Vec<&Melody> = taken.iter().collect();
         let labels: Vec<u32> = pool.iter().map(|(example, _)| example.label as u32).collect();
         let (fates, all_groups) = (twins::thin(&all, &labels), twins::groups(&all));
-        let mut groups = Vec::new();
-        for (((_, own), melody), &group) in pool.iter().zip(&taken).zip(&all_groups) {
-            let forms = own.iter().flat_map(|written| written.filter(|it| *it != melody).into_iter().chain([melody]));
-            forms.cloned().for_each(|form| {
-                melodies.push(form);
-                groups.push(group);
-            });
+        let (mut kept, mut melodies, mut groups) = (Vec::new(), Vec::new(), Vec::new());
+        for (at, (example, meant)) in pool.into_iter().enumerate() {
+            let group = (!meant.is_empty()).then_some(all_groups[at]);
+            melodies.extend(meant.iter().chain(group.map(|_| all[at]).filter(|it| !meant.contains(it))).cloned());
+            groups.resize(melodies.len(), all_groups[at]);
+            kept.extend(fates[at].stays().then(|| (example.clone(), group)));
         }
-        let kept = pool.into_iter().zip(all_groups).zip(fates).filter(|(_, fate)| fate.stays());
-        let pool = kept.map(|(((example, own), group), _)| (example, own.map(|_| group))).collect();
-        let artifact = self.own.as_ref().map_or(&self.scorer, |own| &own.artifact).clone();
-        let own = Own { artifact, pool, lookup: Lookup::new(melodies), groups, trained: Default::default() };
+        let own =
+            Own { artifact, mine, pool: kept, lookup: Lookup::new(melodies), groups, trained: Default::default() };
         let model = Model::build(self.recipe().clone(), own.pool.iter().map(|(example, _)| example.clone()).collect());
         self.copy(Arc::new(Scorer::new(model)), Some(Arc::new(own)))
+    }
+
+    fn meanings(&self, piece: &Piece) -> impl Iterator<Item = Melody> {
+        let melody = |reading: Hypothesis| Melody { tradition: self.tradition(), notes: reading.notes.into_owned() };
+        self.theory().readings(piece).into_iter().map(melody)
     }
 
     /// The scorer that may judge a piece: one without the user's pieces that are its twins.
     pub(super) fn judge(&self, piece: &Piece) -> Arc<Scorer> {
         let Some(own) = &self.own else { return self.scorer.clone() };
-        let melody = |notes| Melody { tradition: self.tradition(), notes };
-        let readings = self.theory().readings(piece).into_iter().map(|reading| melody(reading.notes.into_owned()));
-        let twins: BTreeSet<u32> = readings.flat_map(|it| own.lookup.twins_of(&it)).map(|at| own.groups[at]).collect();
+        let twins: BTreeSet<u32> =
+            self.meanings(piece).flat_map(|it| own.lookup.twins_of(&it)).map(|at| own.groups[at]).collect();
         if twins.is_empty() {
             self.scorer.clone()
         } else if self.recipe().trains() {

@@ -70,7 +70,11 @@ impl Theory for Ragas {
     }
 
     fn readings<'a>(&self, piece: &'a Piece) -> Vec<Hypothesis<'a>> {
-        self.spelled(piece)
+        // One piece is often written both with its numbers and without.
+        let mut all = self.spelled(piece);
+        let is_numbered = piece.tonic_known && piece.melody().notes.iter().any(|note| note.accidental != 0);
+        all.extend(is_numbered.then(|| readings::letters(all[0].clone(), None)));
+        all
     }
 
     fn hypotheses<'a>(&self, piece: &'a Piece, scorer: &Scorer) -> Vec<Hypothesis<'a>> {

@@ -101,7 +101,7 @@ impl Ragas {
     }
 }
 
-fn letters<'a>(written: Hypothesis<'a>, remark: Option<&str>) -> Hypothesis<'a> {
+pub(super) fn letters<'a>(written: Hypothesis<'a>, remark: Option<&str>) -> Hypothesis<'a> {
     let numbered = written.notes.iter().copied().filter(|note| note.accidental != 0).collect();
     let notes = written.notes.iter().map(|note| note.natural()).collect();
     Hypothesis {
