@@ -112,6 +112,9 @@ pub enum Error {
     /// C is out of range.
     #[error("C must lie between 1e-6 and 1e6, not {0}")]
     Cost(f32),
+    /// The weights are too few, too many or out of range.
+    #[error("each melody needs one weight, between 1e-20 and 1e20")]
+    Weights,
     /// The vocabulary is empty.
     #[error("there is nothing to count: the melodies are too short, or no terms are kept")]
     NoTerms,
@@ -145,10 +148,23 @@ impl Classifier {
         options: &Options,
         on_step: &dyn Fn() -> ControlFlow<()>,
     ) -> Result<Self, Error> {
+        Self::fit_weighted(examples, labels, &[], options, on_step)
+    }
+
+    /// [`fit`](Self::fit), where an error on each melody costs C times its weight. With no weights, all are 1.
+    pub fn fit_weighted(
+        examples: Examples,
+        labels: &[String],
+        weights: &[f32],
+        options: &Options,
+        on_step: &dyn Fn() -> ControlFlow<()>,
+    ) -> Result<Self, Error> {
         let classes: Vec<String> = BTreeSet::from_iter(labels).into_iter().cloned().collect();
         let (&shortest, &longest) = (options.ngrams.start(), options.ngrams.end());
         match options.c {
             _ if labels.len() != examples.len() => Err(Error::Labels(examples.len(), labels.len())),
+            _ if ![0, labels.len()].contains(&weights.len()) => Err(Error::Weights),
+            _ if weights.iter().any(|weight| !(1e-20..=1e20).contains(weight)) => Err(Error::Weights),
             _ if !(2..=Self::MOST_CLASSES).contains(&classes.len()) => Err(Error::Classes(classes.len())),
             _ if shortest == 0 || shortest > longest || longest > Options::LONGEST => {
                 Err(Error::Ngrams(shortest, longest))
@@ -170,10 +186,10 @@ impl Classifier {
         let class = |label: &String| classes.partition_point(|class| class < label);
         let labelled: Vec<(usize, usize)> = labels.iter().map(class).enumerate().collect();
         let train = |labelled: &[(usize, usize)], c| {
-            let options = svm::Options { c, ..Default::default() };
+            let options = svm::Options { c, factors: weights, ..Default::default() };
             Svm::train(&rows, labelled, classes.len(), options, on_step).ok_or(Error::Interrupted)
         };
-        let c = options.c.map_or_else(|| cross_validate(&rows, &labelled, train), Ok)?;
+        let c = options.c.map_or_else(|| cross_validate(&rows, &labelled, weights, train), Ok)?;
         let svm = train(&labelled, c)?;
         Ok(Self { classes, form: examples.form(), ngrams: options.ngrams.clone(), c, tfidf, svm })
     }
@@ -203,10 +219,11 @@ impl Classifier {
     }
 }
 
-/// The C that labels the most held-out rows rightly.
+/// The C that labels the most held-out rows rightly, by weight.
 fn cross_validate(
     rows: &SparseMatrix,
     labelled: &[(usize, usize)],
+    weights: &[f32],
     train: impl Fn(&[(usize, usize)], f32) -> Result<Svm, Error>,
 ) -> Result<f32, Error> {
     // Each class is dealt round the folds, so that all have their share of it.
@@ -219,9 +236,10 @@ fn cross_validate(
                 (0..dealt.len()).filter(|place| place % FOLDS != fold).map(|place| dealt[place]).collect();
             let svm = train(&rest, c)?;
             let held_out = dealt.iter().skip(fold).step_by(FOLDS);
-            Ok(held_out.filter(|&&(row, class)| highest(svm.decide(rows.row(row))) == class).count())
+            let right = held_out.filter(|&&(row, class)| highest(svm.decide(rows.row(row))) == class);
+            Ok(right.map(|&(row, _)| weights.get(row).map_or(1.0, |&weight| weight.into())).sum::<f64>())
         };
-        right.push((0..FOLDS).map(fold).sum::<Result<usize, Error>>()?);
+        right.push((0..FOLDS).map(fold).sum::<Result<f64, Error>>()?);
         // Training slows as C grows, so the search ends after two values in a row that do worse than the best.
         let best = right[highest(&right)];
         if matches!(right[..], [.., a, b] if a < best && b < best) {

@@ -20,17 +20,19 @@ const LANES: usize = 8;
 const MOST_PASSES: usize = 1000;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Options {
+pub(crate) struct Options<'a> {
     /// The cost of an error against the size of the weights. Positive and finite.
     pub(crate) c: f32,
+    /// What each row's cost is multiplied by, or nothing if all are alike. Positive and finite.
+    pub(crate) factors: &'a [f32],
     /// Training ends when each class's projected gradients span no more than this.
     pub(crate) tolerance: f32,
 }
 
-impl Default for Options {
+impl Default for Options<'_> {
     /// liblinear's defaults.
     fn default() -> Self {
-        Self { c: 1.0, tolerance: 0.1 }
+        Self { c: 1.0, factors: &[], tolerance: 0.1 }
     }
 }
 
@@ -87,7 +89,7 @@ struct Problem<'a> {
     examples: &'a [(usize, usize)],
     squared_norms: Vec<f32>,
     classes: usize,
-    options: Options,
+    options: Options<'a>,
 }
 
 /// One column's weights, aligned so that they never straddle two cache lines.
@@ -127,8 +129,7 @@ impl Block {
 /// Visits each active example once, in random order.
 #[multiversion(targets("x86_64+avx2"))]
 fn pass(block: &mut Block, problem: &Problem) {
-    let Options { c, tolerance } = problem.options;
-    let ridge = 0.5 / c;
+    let Options { c, factors, tolerance } = problem.options;
     let complete = block.active.len() == problem.examples.len();
     // A lane without a class has the sign 0, and so never a gradient.
     let rest: [f32; LANES] = from_fn(|lane| if block.first_class + lane < problem.classes { -1.0 } else { 0.0 });
@@ -138,6 +139,7 @@ fn pass(block: &mut Block, problem: &Problem) {
     for position in 0..block.active.len() {
         let example = block.active[position];
         let (row, class) = problem.examples[example];
+        let ridge = 0.5 / (c * factors.get(row).unwrap_or(&1.0));
         let row = problem.rows.row(row);
         let signs: [f32; LANES] = from_fn(|lane| if block.first_class + lane == class { 1.0 } else { rest[lane] });
         let values = dot(&block.weights, row, block.intercepts);
@@ -205,7 +207,7 @@ mod tests {
 
     fn train(rows: &SparseMatrix, labels: &[usize], classes: usize, c: f32) -> Svm {
         let examples: Vec<_> = labels.iter().copied().enumerate().collect();
-        Svm::train(rows, &examples, classes, Options { c, tolerance: 1e-4 }, || ControlFlow::Continue(())).unwrap()
+        Svm::train(rows, &examples, classes, Options { c, factors: &[], tolerance: 1e-4 }, || ControlFlow::Continue(())).unwrap()
     }
 
     fn random_case(seed: u64) -> (SparseMatrix, Vec<usize>, usize) {
