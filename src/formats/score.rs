@@ -47,7 +47,7 @@ impl Score {
     }
 
     pub fn read(mut self, dialect: Dialect, hints: &Hints) -> Result<Reading, ReadError> {
-        self.sounds.sort_by_key(|sound| (sound.start, sound.part));
+        put_in_order(&mut self.sounds);
         let all = self.sounds.len();
         self.drop_drones();
         self.drop_held_keys();
@@ -59,7 +59,7 @@ impl Score {
         if !self.liquescents.is_empty() {
             let parts: BTreeSet<_> = line.iter().map(|sound| sound.part).collect();
             line.splice(..0, self.liquescents.into_iter().filter(|sound| parts.contains(&sound.part)));
-            line.sort_by_key(|sound| sound.start);
+            put_in_order(&mut line);
         }
         let is_chant = hints.tradition == Some(Tradition::Chant);
         let notes = line.iter().enumerate().map(|(index, sound)| {
@@ -108,6 +108,10 @@ impl Score {
             self.sounds.iter().filter(|sound| !is_tune(sound) && overlaps(sound)).map(|sound| sound.part).collect();
         self.sounds.retain(|sound| !drones.contains(&sound.part));
     }
+}
+
+fn put_in_order(sounds: &mut [Sound]) {
+    sounds.sort_by_key(|sound| (sound.start, sound.part));
 }
 
 /// Whether a set of pitch classes is one note, or two a fourth or a fifth apart, as a tanpura's are.

@@ -25,6 +25,7 @@ pub(super) struct Remark {
 pub(super) struct Chant {
     pub notes: Vec<Note>,
     pub spans: Vec<Range<u32>>,
+    /// In the order of the text.
     pub remarks: Vec<Remark>,
     scope: FlatScope,
     /// The boundary that the next note will have.
@@ -118,7 +119,8 @@ impl Chant {
     }
 
     pub fn remark(&mut self, kind: NoticeKind, span: Range<usize>, message: &'static str) {
-        self.remarks.push(Remark { kind, span, message });
+        let place = self.remarks.partition_point(|remark| remark.span.start <= span.start);
+        self.remarks.insert(place, Remark { kind, span, message });
     }
 
     /// Leaves a gap for a mark that cannot be read. The accidentals stay in force across it.
@@ -130,8 +132,7 @@ impl Chant {
         }
     }
 
-    pub fn finish(mut self, text: &str, dialect: Dialect, hints: &Hints) -> Result<Reading, ReadError> {
-        self.remarks.sort_by_key(|remark| remark.span.start);
+    pub fn finish(self, text: &str, dialect: Dialect, hints: &Hints) -> Result<Reading, ReadError> {
         let unread = || self.remarks.iter().filter(|remark| remark.kind == NoticeKind::Unread);
         if let Some(first) = unread().next()
             && (hints.strict || !few_unread(unread().count(), self.notes.len()))

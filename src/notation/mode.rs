@@ -18,6 +18,10 @@ const QUALIFIERS: [&str; 9] = ["t", "tr", "transp", "alt", "irreg", "per", "sol"
 
 /// The mode, `"1"` to `"8"`, if the field gives one that can be trusted, and whatever else it says.
 pub(crate) fn mode_field(field: &str) -> (Option<String>, Option<Caveat>) {
+    // Nearly every row of a large export has a lone digit.
+    if let [b'1'..=b'8'] = field.as_bytes() {
+        return (Some(field.to_owned()), None);
+    }
     let field = bare(field).to_ascii_lowercase();
     match (without_ending(&field), split(&field)) {
         ((None, Some(Caveat::Unrecognised)), Some(_)) if field.contains('?') => (None, Some(Caveat::Doubtful)),
@@ -33,7 +37,7 @@ pub(crate) fn mode_field(field: &str) -> (Option<String>, Option<Caveat>) {
 /// The psalm tone's ending as the field spells it: the `G*` of `VIII G*`. The tonus peregrinus has no mode, and
 /// counts as an ending.
 pub(crate) fn mode_ending(field: &str) -> Option<String> {
-    let field = bare(field);
+    let field = bare(Some(field).filter(|field| field.contains(char::is_alphabetic))?);
     let small = field.to_ascii_lowercase();
     if small == "p" || words(&small).any(|word| word == "per" || word.starts_with("pereg")) {
         return Some("peregrinus".to_owned());

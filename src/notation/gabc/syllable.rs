@@ -1,6 +1,6 @@
 //! The text before a pair of round brackets: what is sung, and the rubrics around it.
 
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::decompose_canonical;
 
 use crate::notation::ReadError;
 
@@ -170,7 +170,12 @@ impl Syllable {
 
 /// The letters of a text, small and without accents or ligatures.
 pub(super) fn letters(text: &str) -> impl Iterator<Item = char> {
-    let small = text.nfd().filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase);
+    let unaccented = text.chars().map(|letter| {
+        let mut base = None;
+        decompose_canonical(letter, |part| _ = base.get_or_insert(part));
+        base.unwrap_or(letter)
+    });
+    let small = unaccented.filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase);
     small.flat_map(|letter| if letter == 'æ' { [Some('a'), Some('e')] } else { [Some(letter), None] }).flatten()
 }
 
