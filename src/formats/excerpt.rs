@@ -16,6 +16,15 @@ pub(super) struct Excerpt<'a> {
 }
 
 impl<'a> Excerpt<'a> {
+    /// The bytes `span` of a text, which start its line of this number.
+    pub fn new(text: &'a str, span: Range<usize>, line: usize) -> Self {
+        Self { bytes_before: span.start, text: &text[span], lines_before: line - 1 }
+    }
+
+    pub fn first_line(&self) -> usize {
+        self.lines_before + 1
+    }
+
     /// Cuts a text before each of `starts`, which are the first bytes of lines, in order.
     pub fn split(text: &'a str, starts: impl IntoIterator<Item = usize>) -> Vec<Self> {
         let (mut bytes_before, mut lines_before) = (0, 0);
@@ -49,7 +58,8 @@ impl<'a> Excerpt<'a> {
         let bytes = self.bytes_before as u32;
         reading.spans.iter_mut().for_each(|span| *span = span.start + bytes..span.end + bytes);
         let notices = reading.notices.iter_mut().filter_map(|notice| notice.line.as_mut());
-        notices.chain(&mut reading.passed_over).for_each(|line| *line += self.lines_before);
+        let roles = reading.roles.iter_mut().map(|(line, _)| line);
+        notices.chain(roles).chain(&mut reading.passed_over).for_each(|line| *line += self.lines_before);
         Ok(reading)
     }
 }

@@ -49,7 +49,7 @@ pub(super) fn pieces<'a>(
         return Box::new(gabc::read(name, text, hints));
     }
     match volpiano::later_melodies(text) {
-        starts if starts.is_empty() => Box::new(std::iter::once(text::read(name, text, None, hints))),
+        starts if starts.is_empty() => Box::new(text::read(name, text, hints)),
         starts => Box::new(volpiano::read(name, text, starts, hints)),
     }
 }

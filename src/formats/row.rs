@@ -127,7 +127,7 @@ fn read_cell(fields: &Fields, cell: &str, id: impl Display, hints: &Hints) -> Re
             return notation::read(cell, hints);
         }
         let page =
-            page.insert(if is_score { only(gabc::read("", cell, hints)) } else { text::read("", cell, None, hints) }?);
+            page.insert(if is_score { only(gabc::read("", cell, hints)) } else { only(text::read("", cell, hints)) }?);
         let emptied =
             notation::Reading::new(crate::Melody { notes: Vec::new(), ..page.melody().clone() }, page.reading.dialect);
         Ok(std::mem::replace(&mut page.reading, emptied))

@@ -17,6 +17,7 @@ pub use error::{Cause, ReadError};
 pub(crate) use gabc::divider as gabc_divider;
 pub use hints::{FlatScope, Hints, Tonic};
 pub(crate) use mode::{mode_ending, mode_field};
+pub(crate) use sargam::{Part, parts, raga_named};
 pub(crate) use staff::{STEPS as WHITE_KEYS, from_staff};
 pub(crate) use volpiano::is_evident as is_volpiano;
 

@@ -1,18 +1,20 @@
 //! Folds typographic characters and the Indic scripts into one byte each, so that one lexer serves them all.
 //!
-//! ASCII stays as it is. Devanagari takes the upper half, and Bengali and Gurmukhi, which Unicode lays out the same
-//! way, fall on top of it. Latin dots and underlines become the Devanagari signs that mean the same.
+//! ASCII stays as it is. Devanagari takes the upper half, and the other Indic scripts, which Unicode lays out the
+//! same way, fall on top of it. Latin dots and underlines become the Devanagari signs that mean the same.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::ReadError;
+use super::error::lines;
+use super::{Notice, NoticeKind, ReadError};
 
 /// A letter of any other script.
 pub(super) const LETTER: u8 = 1;
 /// Any other character.
-const SYMBOL: u8 = 2;
+pub(super) const SYMBOL: u8 = 2;
 pub(super) const NATURAL: u8 = 3;
+pub(super) const AVAGRAHA: u8 = 4;
 pub(super) const MANDRA: u8 = indic('\u{93c}');
 pub(super) const TAAR: u8 = indic('\u{902}');
 pub(super) const TIVRA: u8 = indic('\u{951}');
@@ -20,6 +22,18 @@ pub(super) const KOMAL: u8 = indic('\u{952}');
 
 pub(super) const fn indic(c: char) -> u8 {
     c as u8 | 128
+}
+
+/// The Indic scripts, as far as they spell the swaras differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Alphabet {
+    /// Gujarati and Odia spell them the same way.
+    Devanagari,
+    Bengali,
+    Gurmukhi,
+    Tamil,
+    /// Telugu, Kannada and Malayalam.
+    Southern,
 }
 
 /// A text and its folded bytes.
@@ -36,7 +50,12 @@ impl<'a> Plain<'a> {
             return Self { text, bytes: text.as_bytes().into(), origins: Vec::new() };
         }
         let (mut bytes, mut origins) = (Vec::with_capacity(text.len()), Vec::with_capacity(text.len()));
+        let mut last = ' ';
         for (at, c) in text.char_indices() {
+            // Tamil has one letter for ka and ga, and a raised digit tells them apart. It is no variant's number.
+            if matches!((std::mem::replace(&mut last, c), c), ('\u{b80}'..='\u{bff}', '²' | '³' | '⁴')) {
+                continue;
+            }
             for byte in fold(c) {
                 bytes.push(byte);
                 origins.push(at as u32..(at + c.len_utf8()) as u32);
@@ -53,20 +72,53 @@ impl<'a> Plain<'a> {
         self.origins[span.start as usize].start..self.origins[span.end as usize - 1].end
     }
 
+    /// The script of the last Indic letter among some folded bytes.
+    pub fn alphabet(&self, span: Range<usize>) -> Option<Alphabet> {
+        let at = span.start + self.bytes[span].iter().rposition(|byte| (indic('अ')..=indic('ह')).contains(byte))?;
+        Some(match self.text[self.origins[at].start as usize..].chars().next()? {
+            '\u{980}'..='\u{9ff}' => Alphabet::Bengali,
+            '\u{a00}'..='\u{a7f}' => Alphabet::Gurmukhi,
+            '\u{b80}'..='\u{bff}' => Alphabet::Tamil,
+            '\u{c00}'..='\u{d7f}' => Alphabet::Southern,
+            _ => Alphabet::Devanagari,
+        })
+    }
+
+    /// Gives remarks on folded bytes their lines and columns, in one pass over the text.
+    pub fn notices(&self, mut remarks: Vec<Remark>) -> Vec<Notice> {
+        remarks.sort_by_key(|remark| remark.0.start);
+        let (mut at, mut line, mut column) = (0, 1, 1);
+        let place = |(span, kind, message): Remark| {
+            let span = self.origin(span);
+            let (start, end) = (span.start as usize, span.end as usize);
+            let passed = &self.text[at..start];
+            let (breaks, last) = lines(passed.as_bytes()).enumerate().last().unwrap_or_default();
+            (at, line, column) =
+                (start, line + breaks, passed[last].chars().count() + if breaks > 0 { 1 } else { column });
+            let error = ReadError { column: Some(column), ..ReadError::new(message) };
+            error.on_line(line).with_text(&self.text[start..end]).notice(kind)
+        };
+        remarks.into_iter().map(place).collect()
+    }
+
     pub fn error(&self, span: Range<u32>, message: impl Into<String>) -> ReadError {
         let span = self.origin(span);
         ReadError::at(self.text, span.start as usize..span.end as usize, message)
     }
 }
 
+/// A notice that has only its folded bytes for a place.
+pub(super) type Remark = (Range<u32>, NoticeKind, &'static str);
+
 /// Letters that come with their mark: the letters, their plain forms and the mark.
-const MARKED: [(&str, &[u8], u8); 7] = [
+const MARKED: [(&str, &[u8], u8); 8] = [
     ("ḌḍṂṃṆṇṚṛṢṣẠạẸẹỊị", b"DdMmNnRrSsAaEeIi", MANDRA),
     ("ḊḋĠġṀṁṄṅṖṗṘṙṠṡȦȧĖėİ", b"DdGgMmNnPpRrSsAaEeI", TAAR),
     ("ḎḏṈṉṞṟẖ", b"DdNnRrh", KOMAL),
     ("Ḿḿ", b"Mm", TIVRA),
     ("\u{929}\u{931}\u{95a}\u{a5a}\u{a36}", &[indic('न'), indic('र'), indic('ग'), indic('ग'), indic('स')], MANDRA),
-    ("ĀāĒēĪī", b"AaEeIi", 0),
+    ("\u{95c}\u{9dc}\u{a5c}\u{95f}\u{9df}", &[indic('ड'), indic('ड'), indic('ड'), indic('य'), indic('य')], MANDRA),
+    ("ĀāĒēĪīŌōŪūŚśṬṭḶḷḻñ", b"AaEeIiOoUuSsTtLlln", 0),
     ("₁₂₃¹²³", b"123123", 0),
 ];
 
@@ -80,12 +132,15 @@ pub(super) fn fold(c: char) -> impl Iterator<Item = u8> {
         '‘' | '’' | '‛' | '′' | 'ʹ' | 'ʻ' | 'ʼ' | '´' => one(b'\''),
         '“' | '”' | '„' | '″' => one(b'"'),
         '‚' => one(b','),
-        '\u{2010}'..='\u{2015}' | '−' | '─' | 'ऽ' | 'ঽ' => one(b'-'),
-        '।' | '॥' | '¦' | '│' | '┃' | '║' | '‖' | '∣' => one(b'|'),
+        '\u{2010}'..='\u{2015}' | '−' | '─' => one(b'-'),
+        'ऽ' | 'ঽ' | 'ઽ' | 'ఽ' | 'ಽ' | 'ഽ' => one(AVAGRAHA),
+        '।' | '॥' | '৷' | '¦' | '│' | '┃' | '║' | '‖' | '∣' => one(b'|'),
         '\u{2028}' | '\u{2029}' | '\u{85}' => one(b';'),
-        '…' | '→' | '⁀' | '‿' => one(b'~'),
+        '…' | '→' | '⁀' | '‿' | '⌒' | '⌣' | '◡' | '\u{35c}' | '\u{361}' | '\u{32e}' => one(b'~'),
         '•' | '◦' | '▪' | '●' => one(b'*'),
-        '×' => one(b'x'),
+        '×' | '✕' | '✖' => one(b'x'),
+        '॰' | '°' | '○' => one(b'0'),
+        '·' => one(b'.'),
         '♯' => one(b'#'),
         '♮' => one(NATURAL),
         '\u{ff01}'..='\u{ff5e}' => one((c as u32 - 0xfee0) as u8),
@@ -94,9 +149,11 @@ pub(super) fn fold(c: char) -> impl Iterator<Item = u8> {
         '\u{307}' | '˙' | '\u{901}' | '\u{981}' | '\u{a70}' => one(TAAR),
         '\u{308}' => [TAAR; 2],
         '\u{320}' | '\u{331}' | '\u{332}' | '♭' => one(KOMAL),
-        '\u{301}' | '\u{30d}' => one(TIVRA),
+        '\u{301}' | '\u{30d}' | '\u{93a}' | '\u{953}' | '\u{954}' => one(TIVRA),
         '\u{304}' => one(0),
-        '\u{900}'..='\u{a7f}' if !matches!(c, '\u{929}' | '\u{931}' | '\u{95a}' | '\u{a5a}' | '\u{a36}') => {
+        '\u{900}'..='\u{d7f}'
+            if !(matches!(indic(c), 0xa9 | 0xb1 | 0xb6 | 0xda..) && MARKED.iter().any(|row| row.0.contains(c))) =>
+        {
             one(match indic(c) {
                 // The visarga is typed for a colon.
                 0x83 => b':',

@@ -66,7 +66,27 @@ pub(crate) fn from_staff(mut notes: Vec<Note>, dialect: Dialect, hints: &Hints) 
             Tradition::Chant => note.length = Note::BEAT,
         }
     }
+    if tradition == Tradition::Carnatic && hints.tonic != Some(Tonic::Unknown) {
+        number_swaras(&mut notes);
+    }
     Ok(Reading::new(Melody { tradition, notes }, dialect))
+}
+
+/// Numbers each pitch as its usual swara. Four pitches have a second name, which they take where the melody would
+/// otherwise have two variants of one letter and none of the next.
+fn number_swaras(notes: &mut [Note]) {
+    let mut has = [false; 12];
+    notes.iter().for_each(|note| has[note.class()] = true);
+    let mut numbers = [0, 1, 2, 2, 3, 1, 2, 0, 1, 2, 2, 3];
+    // Ri and Ga share four semitones, and so do Dha and Ni.
+    for low in [1, 8] {
+        match has[low..low + 4] {
+            [true, true, false, false] => numbers[low + 1] = 1,
+            [false, false, true, true] => numbers[low + 2] = 3,
+            _ => {}
+        }
+    }
+    notes.iter_mut().for_each(|note| note.accidental = numbers[note.class()]);
 }
 
 /// The pitch of this class that puts the melody's mean in the octave from mandra Ni to komal Ni.

@@ -1,6 +1,7 @@
 mod chants;
 #[cfg(feature = "documents")]
 mod documents;
+mod pages;
 mod played;
 mod privacy;
 mod rows;

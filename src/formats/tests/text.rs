@@ -18,7 +18,7 @@ fn places_are_the_files_own() {
     let error = refused("a.txt", "title: Ājā\r\n\r\nnotation: S R G m Z P D\r\n", "Z");
     assert_eq!((error.line, error.column), (Some(3), Some(19)));
     assert_eq!(refused("a.txt", "raga: Desh\ndialect: solfa\nS R", "unknown dialect").line, Some(2));
-    assert_eq!(refused("a.txt", "raga: Desh\nS R\nraga: Kafi\nS g", "two values for raga").line, Some(3));
+    assert_eq!(refused("a.txt", "raga: Desh\nraga: Kafi\nS g", "two values for raga").line, Some(2));
     assert_eq!(piece("a.txt", "raga: Desh\nS R m P\nsakhi mori rum jhum\nN S'").reading.passed_over, [3]);
 }
 

@@ -8,7 +8,7 @@ use crate::notation::staff::STEPS;
 use crate::{Boundary, Note};
 
 /// A leap of this many semitones is far likelier to be a misreading than music.
-const LEAP: i32 = 10;
+pub(super) const LEAP: i32 = 10;
 
 /// The octaves that its commas, dots and apostrophes give a note.
 pub(super) fn marked(Swara { before, after, .. }: Swara) -> i32 {
@@ -17,7 +17,7 @@ pub(super) fn marked(Swara { before, after, .. }: Swara) -> i32 {
 }
 
 /// A note's pitch, near enough to judge a leap by.
-fn height(note: &Written) -> i32 {
+pub(super) fn height(note: &Written) -> i32 {
     let swara = note.swara;
     i32::from(STEPS[usize::from(swara.degree)]) + 12 * (marked(swara) + i32::from(swara.octave.unwrap_or(0)))
 }
@@ -27,7 +27,7 @@ fn ends_line(notes: &[Written], index: usize) -> bool {
 }
 
 /// Gives each mark to its note and drops the punctuation. If `literal`, leaps do not count against a mark.
-pub(super) fn settle(plain: &Plain, notes: &mut [Written], literal: bool) -> Result<(), ReadError> {
+pub(super) fn settle(plain: &Plain, notes: &mut [Written], literal: bool, indic: bool) -> Result<(), ReadError> {
     let (mut before, mut after) = ([0; 3], [0; 3]);
     for Written { swara, .. } in &*notes {
         for sign in [COMMA, DOT, TICK] {
@@ -38,11 +38,17 @@ pub(super) fn settle(plain: &Plain, notes: &mut [Written], literal: bool) -> Res
     for sign in [COMMA, DOT, TICK].into_iter().filter(|&sign| before[sign] > 0) {
         share_out(notes, sign);
     }
+    // Where dots mark mandra, an apostrophe is taar on either side.
+    if before[DOT] > 0 && before[TICK] > 0 {
+        for Written { swara, .. } in &mut *notes {
+            swara.after[TICK] = swara.after[TICK].saturating_add(std::mem::take(&mut swara.before[TICK]));
+        }
+    }
     if !literal && after[DOT] > 0 {
         drop_ellipses(notes);
         drop_full_stops(notes);
     }
-    if after[COMMA] > 0 && commas_punctuate(plain, notes, literal)? {
+    if after[COMMA] > 0 && commas_punctuate(plain, notes, literal, indic)? {
         let listed = is_list(notes);
         let mut after_comma = false;
         for note in notes {
@@ -61,7 +67,7 @@ pub(super) fn settle(plain: &Plain, notes: &mut [Written], literal: bool) -> Res
 }
 
 /// Decides whose a mark between two notes is, as in `S.N`: by the page's habit, or else by the smaller leap.
-fn share_out(notes: &mut [Written], sign: usize) {
+pub(super) fn share_out(notes: &mut [Written], sign: usize) {
     let is_shared = |note: &Written| note.swara.shared == Some(sign as u8);
     let also_after = sign != COMMA && notes.iter().any(|note| note.swara.after[sign] > 0 && !is_shared(note));
     // The notes of a run such as `S.R.G.`, whose last mark shows that each one follows its note.
@@ -122,7 +128,7 @@ fn is_list(notes: &[Written]) -> bool {
 }
 
 /// Whether the commas after notes are punctuation, and not mandra.
-fn commas_punctuate(plain: &Plain, notes: &[Written], literal: bool) -> Result<bool, ReadError> {
+fn commas_punctuate(plain: &Plain, notes: &[Written], literal: bool, indic: bool) -> Result<bool, ReadError> {
     let has_comma = |note: &Written| note.swara.after[COMMA] > 0;
     // Nobody lowers a note that is marked as taar.
     let contradicts = |note: &Written| {
@@ -160,6 +166,8 @@ fn commas_punctuate(plain: &Plain, notes: &[Written], literal: bool) -> Result<b
     let lowered_otherwise =
         || notes.iter().any(|note| note.swara.before != [0; 3] || note.swara.octave.unwrap_or(0) < 0);
     match first_leap {
+        // These scripts have a sign of their own for mandra.
+        Some(_) if indic && leaps >= smoothed => Ok(true),
         Some(_) if leaps_anyway() => Ok(false),
         Some(_) if lowered_otherwise() || leaps > 4 * smoothed => Ok(true),
         Some(note) if leaps > smoothed => Err(plain.error(

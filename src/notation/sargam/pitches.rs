@@ -2,11 +2,11 @@
 
 use super::octaves::{self, Company};
 use super::rhythm::Written;
-use super::script::{MA, PA, SA, Swara, TICK};
+use super::script::{DOT, MA, PA, SA, Swara, TICK};
 use crate::notation::plain::Plain;
 use crate::notation::staff::STEPS;
 use crate::notation::{Dialect, ReadError, Reading};
-use crate::{Boundary, Melody, Note, Tradition};
+use crate::{Boundary, Melody, Note};
 
 /// Semitones from shuddha, by a sign or else by the letter's case.
 fn shift(swara: Swara, dialect: Dialect) -> i8 {
@@ -48,6 +48,45 @@ fn sharpen_ticked_mas(notes: &mut [Written], dialect: Dialect) {
     }
 }
 
+/// Settles the marks that mean one thing on some pages and another on others.
+pub(super) fn settle_signs(notes: &mut [Written], indic: bool) {
+    let any = |notes: &[Written], test: fn(Swara) -> bool| notes.iter().any(|note| test(note.swara));
+    // A caret is taar where any note but Ma has one.
+    if any(notes, |swara| swara.caret) {
+        let is_taar = any(notes, |swara| swara.caret && swara.degree != MA);
+        for Written { swara, .. } in notes.iter_mut().filter(|note| note.swara.caret && note.swara.degree == MA) {
+            if is_taar { swara.raise(1) } else { swara.shift = 1 }
+        }
+    }
+    if !indic {
+        return;
+    }
+    if !any(notes, |swara| swara.shift < 0 || swara.nukta && !swara.can_shift(-1)) && nukta_is_komal(notes) {
+        for Written { swara, .. } in notes.iter_mut().filter(|note| note.swara.nukta) {
+            swara.shift = -1;
+            swara.raise(1);
+            swara.octave = swara.octave.filter(|&octave| octave != 0);
+        }
+    }
+    // An anusvara is typed for the stroke of tivra Ma, which shows where it stands among madhya notes.
+    let is_dotted = |note: &Written| note.swara.degree == MA && note.swara.octave == Some(1) && note.swara.shift == 0;
+    let is_low = |note: &Written| octaves::height(note) < 12;
+    let is_astray = |three: &[Written]| is_dotted(&three[1]) && is_low(&three[0]) && is_low(&three[2]);
+    if !any(notes, |swara| swara.shift > 0) && notes.windows(3).any(is_astray) {
+        for Written { swara, .. } in notes.iter_mut().filter(|note| is_dotted(note)) {
+            (swara.octave, swara.after[TICK]) = (None, 1);
+        }
+    }
+}
+
+/// Whether a leading dot already marks mandra, or mandra notes would make nothing but wide leaps.
+fn nukta_is_komal(notes: &[Written]) -> bool {
+    let edges = notes.windows(2).filter(|pair| pair[0].swara.nukta != pair[1].swara.nukta);
+    let (leaps, steps): (Vec<_>, Vec<_>) =
+        edges.partition(|pair| (octaves::height(&pair[0]) - octaves::height(&pair[1])).abs() >= octaves::LEAP);
+    notes.iter().any(|note| note.swara.before[DOT] > 0) || leaps.len() >= 4 && leaps.len() > 2 * steps.len()
+}
+
 /// The melody in `dialect`. Western pitches count from middle C.
 pub(super) fn reading(plain: &Plain, mut written: Vec<Written>, dialect: Dialect) -> Result<Reading, ReadError> {
     if matches!(dialect, Dialect::SargamM | Dialect::Syllables | Dialect::Indic) {
@@ -56,11 +95,7 @@ pub(super) fn reading(plain: &Plain, mut written: Vec<Written>, dialect: Dialect
     let western = dialect == Dialect::Western;
     let mut pitches = Vec::with_capacity(written.len());
     let mut has_octaves = false;
-    for Written { swara, span, .. } in &written {
-        if !western && !swara.can_shift(swara.shift) {
-            let message = if swara.shift < 0 { "only Re, Ga, Dha and Ni can be komal" } else { "only Ma can be tivra" };
-            return Err(plain.error(span.clone(), message));
-        }
+    for Written { swara, .. } in &written {
         let octave = octaves::marked(*swara) + i32::from(swara.octave.unwrap_or(0));
         has_octaves |= octave != 0 || swara.octave.is_some();
         let pitch = i32::from(STEPS[usize::from(swara.degree)] + shift(*swara, dialect)) + 12 * octave;
@@ -84,10 +119,11 @@ pub(super) fn reading(plain: &Plain, mut written: Vec<Written>, dialect: Dialect
             grace = Some(pitch);
             continue;
         }
-        let accidental = if western && note.swara.shift.abs() == 1 { note.swara.shift } else { 0 };
+        let accidental =
+            if western && note.swara.shift.abs() == 1 { note.swara.shift } else { note.swara.number as i8 };
         let boundary = if notes.is_empty() { Boundary::Phrase } else { note.boundary };
         notes.push(Note { accidental, length: note.length, grace: grace.take(), ..Note::new(pitch, boundary) });
         spans.push(plain.origin(note.span));
     }
-    Ok(Reading { spans, ..Reading::new(Melody { tradition: Tradition::Raga, notes }, dialect) })
+    Ok(Reading { spans, ..Reading::new(Melody { tradition: dialect.tradition().unwrap_or_default(), notes }, dialect) })
 }

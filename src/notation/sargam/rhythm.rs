@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::lexer::{Kind, Token};
 use super::page::Page;
-use super::script::{SA, Script, Swara};
+use super::script::{Script, Swara};
 use crate::notation::plain::Plain;
 use crate::notation::{MAX_NOTES, ReadError};
 use crate::{Boundary, Note};
@@ -29,15 +29,24 @@ struct Rhythm {
     /// The parts that an Omenad bracket still has room for.
     room: u8,
     boundary: Boundary,
+    /// Whether each part has a length of its own, as in Carnatic notation, instead of a share of one beat.
+    counts_units: bool,
+    /// Whether notes that run together are then twice as fast.
+    halves: bool,
 }
 
 impl Rhythm {
     #[inline]
     fn divide(&mut self, boundary: Boundary) {
         let (beat, parts) = (u32::from(Note::BEAT), self.slots.len() as u32);
+        let faster = self.halves && self.slots.first() != self.slots.last();
         for (index, slot) in (0..).zip(self.slots.drain(..)) {
             if let Some(note) = slot.map(|note| &mut self.notes[note]) {
-                let share = if parts == 1 { beat } else { beat * (index + 1) / parts - beat * index / parts };
+                let share = if parts == 1 || self.counts_units {
+                    beat >> u8::from(faster)
+                } else {
+                    beat * (index + 1) / parts - beat * index / parts
+                };
                 note.length = note.length.saturating_add(share as u16).max(1);
             }
         }
@@ -63,22 +72,21 @@ impl Rhythm {
     }
 }
 
-/// Lays out a page. With `s_holds`, a small `s` is a hold and not Sa.
-pub(super) fn lay_out(plain: &Plain, page: &Page, s_holds: bool, lenient: bool) -> Result<Vec<Written>, ReadError> {
+/// Lays out the melody of a page.
+pub(super) fn lay_out(plain: &Plain, page: &Page) -> Result<Vec<Written>, ReadError> {
+    let (lenient, counts_units) = (page.style.lenient, page.style.carnatic);
+    let halves = counts_units && !page.swaras().any(|(swara, _)| swara.long);
     let notes = Vec::with_capacity((page.tokens.len() * 2 / 3).min(MAX_NOTES));
-    let mut rhythm = Rhythm { notes, ..Rhythm::default() };
+    let mut rhythm = Rhythm { notes, counts_units, halves, ..Rhythm::default() };
     let mut qualifiers = Vec::new();
     let mut main_notes = 0;
+    let is_one_row = page.rows().nth(1).is_none();
     for row in page.rows() {
         rhythm.divide(Boundary::Phrase);
         let mut grace: Option<&Token> = None;
         let (mut round, mut hyphenated_until) = (false, 0);
         for (index, token) in row.iter().enumerate() {
-            let kind = match token.kind {
-                Kind::Note(Swara { degree: SA, small: true, .. }) if s_holds => Kind::LetterHold,
-                kind => kind,
-            };
-            match kind {
+            match token.kind {
                 Kind::Note(swara) => {
                     let grace = grace.is_some() || round;
                     let boundary = if grace { Boundary::None } else { std::mem::take(&mut rhythm.boundary) };
@@ -86,17 +94,26 @@ pub(super) fn lay_out(plain: &Plain, page: &Page, s_holds: bool, lenient: bool) 
                     if !grace {
                         rhythm.sounding = Some(rhythm.notes.len() - 1);
                         rhythm.fill();
+                        if swara.long {
+                            rhythm.fill();
+                        }
                         main_notes += 1;
                     }
                 }
-                Kind::Hold | Kind::LetterHold if grace.is_some() => {}
+                Kind::Unread(_) => {
+                    rhythm.divide(Boundary::Gap);
+                    rhythm.sounding = None;
+                }
+                Kind::Hold | Kind::LetterHold | Kind::Karvai if grace.is_some() => {}
+                Kind::Karvai => rhythm.hold(),
                 Kind::Hold => {
-                    if rhythm.slots.len() == 1 && rhythm.room == 0 && index > hyphenated_until {
+                    if !counts_units && rhythm.slots.len() == 1 && rhythm.room == 0 && index > hyphenated_until {
                         hyphenated_until = index + hyphenated(&row[index..]);
                     }
                     if index < hyphenated_until { rhythm.divide(Boundary::Beat) } else { rhythm.hold() }
                 }
-                Kind::LetterHold if rhythm.sounding.is_none() => {
+                // On a page of some length, a piece may open with empty beats.
+                Kind::LetterHold if rhythm.notes.is_empty() && is_one_row => {
                     return Err(
                         plain.error(token.span.clone(), "this letter would be a hold, but no note is before it")
                     );
@@ -119,7 +136,9 @@ pub(super) fn lay_out(plain: &Plain, page: &Page, s_holds: bool, lenient: bool) 
                 }
                 Kind::Grace(opens) if opens == grace.is_some() && !lenient => return Err(unpaired(plain, token)),
                 Kind::Grace(opens) => grace = opens.then_some(token),
-                Kind::Round(opens) => round = opens && page.script != Script::Western && leads_in(&row[index + 1..]),
+                Kind::Round(opens) => {
+                    round = opens && page.style.script != Script::Western && leads_in(&row[index + 1..])
+                }
                 Kind::Qualifier(shift) => {
                     let is_note = |token: &&Token| !matches!(token.kind, Kind::Break(Boundary::Beat));
                     let touches = |token: Option<&Token>| token.is_some_and(|it| matches!(it.kind, Kind::Note(_)));

@@ -1,113 +1,295 @@
-//! The words and numbers that stand around the notes of a page.
+//! The words that stand around the notes of a page, and what a line says with them.
 
-use crate::notation::plain::{fold, is_letter, run};
+use std::ops::Range;
+use std::sync::LazyLock;
 
-/// Names of sections, which notes may follow.
-const SECTIONS: &str = "sthayi sthai sthaayi sthayee asthayi asthai astai antara antra antaraa sanchari abhog manjha \
-    mukhda mukhra aroh aroha aaroh aaroha arohan arohana arohanam avroh avroha avaroh avaroha avrohan avarohan \
-    avarohana avarohanam pakad pakar chalan alap aalap alaap taan tan tihai toda jhala gat bandish alankar palta \
-    sargam notes notation line verse chorus intro interlude ascent descent ascending descending \
-    स्थायी स्थाई अस्थाई अंतरा अन्तरा संचारी आभोग आरोह अवरोह पकड पकड\u{93c} पक\u{95c} चलन आलाप तान \
-    স্থা\u{9df}ী স্থায\u{9bc}ী সঞ্চারী আরোহণ অবরোহ অবরোহণ ਸਥਾਈ ਅਸਥਾਈ ਅੰਤਰਾ ਪਕੜ";
+use rustc_hash::FxHashMap;
 
-/// Words that open a line about the music. The swaras that it names are no melody.
-const FACTS: &str = "vadi vaadi samvadi samvaadi samavadi samwadi nyas nyasa varjit varjya vishranti thaat jati jaati \
-    time lyric lyrics bol bols theka chords वादी संवादी सम्वादी न्यास वर्जित वर्ज्य थाट जाति समय ठेका বাদী সমবাদী সম্বাদী";
+use crate::notation::plain::{KOMAL, MANDRA, TAAR, TIVRA, fold, indic, is_letter, run};
 
-const QUALIFIERS: [(&str, i8); 3] = [
-    ("komal flat कोमल ক\u{9c7}\u{9be}মল", -1),
-    ("tivra teevra tivr teevr tivar teevar tibra sharp तीव्र তীব্র ਤੀਵਰ কড\u{9bc}ি ক\u{9dc}ি", 1),
-    ("shuddha shuddh shudh shudha suddha शुद्ध ਸ\u{a3c}ੁੱਧ", 0),
+/// What a word is about. Of those from `Row` on, a later one says more about its line than an earlier one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Class {
+    /// May stand inside a name: `ki`, `of`.
+    Link,
+    Filler,
+    /// Makes its line a sentence.
+    Verb,
+    /// Says that a piece goes on from the page before.
+    Continued,
+    Raga,
+    /// Names a row of notes.
+    Row,
+    /// A tala's name, or a tempo.
+    Tala,
+    /// A kind of composition.
+    Form,
+    /// Names a row of beats.
+    Beats,
+    Strokes,
+    /// `komal` and its like, with their semitones.
+    Qualifier(i8),
+    /// Opens a line about the music, whose swaras are never a melody.
+    Fact,
+    Section,
+    /// The section that a composition opens with.
+    Opening,
+    Scale,
+    /// Names the phrases of a raga.
+    Phrases,
+    Lyrics,
+}
+use Class::*;
+
+/// The words of each class. After `<` they are Hindustani, and after `>` Carnatic. One Indic spelling serves every
+/// script that has the same letters, and [`key`] evens out long vowels and plurals.
+const VOCABULARY: [(Class, &str); 19] = [
+    (Link, "of ka ki ke name nam का की के नाम ਦਾ ਦੀ ਦੇ"),
+    (
+        Filler,
+        "a an the and or in on for with to by from as at this its it his her our your my all some first second third \
+         last next only full complete basic simple easy famous popular morning evening night about introduction \
+         description details overview guide lesson music classical indian page chapter book ragas raags rags set based \
+         learn practice harmonium flute bansuri sitar keyboard piano violin vocal tutorial pdf video mein me aur \
+         में और व तथा एवं पर से परिचय विवरण वर्णन पृष्ठ पाठ ਅਤੇ ਵਿੱਚ ਜਾਣ ਪਛਾਣ ਪੰਨਾ পরিচয় ও",
+    ),
+    (
+        Verb,
+        "is are was were has have be been can will should uses belongs takes goes comes follows sung played \
+         called known hai hain है हैं था होता होती होते जाता जाती जाते आहे ਹੈ ਹਨ হয় হল হলো",
+    ),
+    (Continued, "contd continued cont जारी क्रमश ਚਲਦਾ"),
+    (Raga, "rag raga राग ਰਾਗੁ > ragam ragamu रागम రాగము ராகம் രാഗ"),
+    (
+        Row,
+        "swar swara sur note notation sargam line phrase part melody tune swarlipi swaralipi स्वर सुर सरगम स्वरलिपि पंक्ति \
+         ਸੁਰਲਿਪੀ স্বরলিপি > swaram स्वरम స్వరము ஸ்வரம் ஸ்வரங்கள்",
+    ),
+    (
+        Tala,
+        "teen ek jhap char chau drut madhya madhyalaya madhyalay vilambit laya lay मध्य मध्यलय द्रुत विलंबित विलम्बित लय तीन एक झप चार \
+         ਤਿੰਨ ਇੱਕ ਲੈਅ < teental tintal trital ektal jhaptal chautal choutal rupak dadra keherwa kaharwa kehrawa keharwa kaherwa \
+         kehrwa dhamar deepchandi tilwada jhoomra sooltal teora addha रूपक दादरा कहरवा धमार दीपचंदी तिलवाडा झूमरा तीव्रा \
+         ਕਹਿਰਵਾ কাহারবা তেওড়া > adi rupakam rupaka chapu triputa ata jhampa matya dhruva eka desadi ఆది రూపక ஆதி ரூபகம் \
+         आदि",
+    ),
+    (
+        Form,
+        "composition song bhajan geet gita chhota chota bada भजन गीत छोटा बडा रचना গান < bandish khayal khyal gat dhrupad tarana \
+         thumri lakshan lakshangeet sargamgeet swarmalika malika razakhani masitkhani maseetkhani shabad mahala बंदिश बन्दिश \
+         ख्याल खयाल गत ध्रुपद तराना ठुमरी लक्षण लक्षणगीत स्वरमालिका मालिका रजाखानी मसीतखानी ਮਹਲਾ ਸ਼ਬਦ খেয়াল > varnam kriti krithi \
+         keerthana keerthanam kirtanam geetham geetam swarajati swarajathi jatiswaram jathiswaram tillana thillana varisai \
+         varase sarali janta alankaram వర్ణం కృతి வர்ணம் கீதம்",
+    ),
+    (
+        Beats,
+        "tal tala matra beat count theka tali khali vibhag chinh sign tabla ताल मात्रा मात्राएं ठेका ताली खाली विभाग चिह्न चिन्ह \
+         ਮਾਤਰਾ ਮਾਤਰਾਂ ਮਾਤਰਾਵਾਂ > talam thalam thala talamu eduppu kalai तालम తాళం తాళము தாளம்",
+    ),
+    (Strokes, "stroke mizrab मिजराब"),
+    (Qualifier(-1), "komal flat कोमल"),
+    (Qualifier(1), "tivra tivr tivar tibra sharp तीव्र তীব্র ਤੀਵਰ ਤੀਬਰ কড়ি"),
+    (Qualifier(0), "shuddha shuddh shudh shudha suddha शुद्ध ਸ਼ੁੱਧ"),
+    (
+        Fact,
+        "nyas nyasa varjit varjya vikrit vishranti jati time prahar samay chord scale key pitch tonic tempo tanpura tambura \
+         tuning drone used omitted similar related allied compare comparison equivalent samprakritik samprakriti composer \
+         singer artist language meaning translation mood legend न्यास वर्जित वर्ज्य विकृत जाति समय प्रहर तानपुरा समप्रकृति समप्रकृतिक \
+         अर्थ ਸਮਾਂ ਵਰਜਿਤ < vadi samvadi samavadi anuvadi vivadi that वादी संवादी सम्वादी थाट ठाट ਸੰਵਾਦੀ বাদী সমবাদী সম্বাদী > mela \
+         melam melakarta melakartha janya janyam jiva",
+    ),
+    (
+        Section,
+        "verse chorus intro interlude prelude outro bridge stanza ending variation exercise pattern alap alapa आलाप < antara \
+         antra antarah sanchari abhog manjha manja tan tana tihai toda tora jhala jor alankar palta boltan अंतरा अन्तरा संचारी \
+         सञ्चारी आभोग तान तानें तिहाई तोडा तोडे झाला अलंकार पलटा मांझा ਅੰਤਰਾ ਤਾਨਾਂ > anupallavi charanam charana caranam \
+         charanamu chittaswaram chittaswara chitta chittai chittaiswaram muktayi mukthayi muktai ettugada ethugada sangati sangathi \
+         madhyamakala madhyamakalam samashti अनुपल्लवि चरणम చరణం చరణము ముక్తాయి చిట్టస్వరం அனுபல்லவி அநுபல்லவி சரணம் சிட்டஸ்வரம் முக்தாயி",
+    ),
+    (
+        Opening,
+        "< sthayi sthai sthay asthayi asthai astai stayi mukhda mukhra स्थायी स्थाई अस्थाई अस्थायी आस्थायी मुखडा ਸਥਾਈ ਅਸਥਾਈ \
+         > pallavi पल्लवि",
+    ),
+    (
+        Scale,
+        "aroha arohan arohana avroha avaroha avrohan avarohan avarohana avrohana ascent descent ascending descending \
+         आरोहण अवरोहण আরোহী অবরোহী অবরোহ অবরোহণ < aroh avroh avaroh arohi avrohi avarohi आरोह अवरोह आरोहावरोह ਆਰੋਹੀ ਅਵਰੋਹੀ ਅਰੋਹ \
+         > arohanam avarohanam avrohanam aro ava murchana आरोहणम अवरोहणम ஆரோகணம் அவரோகணம்",
+    ),
+    (
+        Phrases,
+        "phrases catch catchphrase characteristic signature main typical important movement vistar swarvistar swarup mukhya \
+         mukhyang ang uthav विस्तार स्वरूप मुख्य मुख्यांग अंग उठाव संगति संगतियां समुदाय ਮੁੱਖ < pakad pakar pakkad chalan पकड चलन \
+         > prayoga prayogam sanchara sancharam",
+    ),
+    (Lyrics, "lyric bol word text shabd sahitya बोल शब्द साहित्य কথা বাণী > sahityam sahithyam साहित्यम ஸாஹித்யம் சாகித்யம்"),
 ];
 
-fn is_among(list: &str, word: &[u8]) -> bool {
-    let mut known = list.split(' ');
-    if !word.is_ascii() {
-        return known.any(|known| !known.is_ascii() && known.chars().flat_map(fold).eq(word.iter().copied()));
+/// The syllables of a tabla and of a plectrum.
+const THEKA: &str = "dha dhin dhi dhe ta tin ti tu tun tit tita na ge ke ka kat te tete tirkit tirakita trkt tira kita dhage \
+                     dhagi tage nage naka gadi gana gina kata dhit din धा धिं धिन धे ता तिं तिन तू तुन ना न गे के क कत त तेटे तिट \
+                     तिरकिट धागे तागे किट गदि गन गिन कत्ता दिं ਤਿਰਕਟ ਕੱਤ তে টে তেরেকেটে";
+const PLECTRUM: &str = "da ra dir diri dara dra dar दा रा दिर दारा द्रा";
+
+/// The longest word that is looked up, in folded bytes.
+const LONGEST: usize = 24;
+
+/// A folded word without what writers differ in: case, marks and the length of vowels.
+fn key(word: impl Iterator<Item = u8>) -> ([u8; LONGEST], usize) {
+    const UNSAID: [u8; 6] = [KOMAL, MANDRA, TAAR, TIVRA, indic('्'), indic('ੱ')];
+    const EVENED: [(char, char); 2] = [('ी', 'ि'), ('ू', 'ु')];
+    let (mut key, mut length) = ([0; LONGEST], 0usize);
+    for byte in word.filter(|byte| !UNSAID.contains(byte)).take(LONGEST).map(|byte| byte.to_ascii_lowercase()) {
+        let joined = match (key[length.saturating_sub(1)], byte) {
+            (b'a', b'a') => b'a',
+            (b'e', b'e') | (b'i', b'i') => b'i',
+            (b'o', b'o') => b'u',
+            // Bengali may write its o in two parts.
+            (first, second) if [first, second] == [indic('े'), indic('ा')] => indic('ो'),
+            _ => {
+                length += 1;
+                let evened = EVENED.iter().find(|(long, _)| indic(*long) == byte).map(|(_, short)| indic(*short));
+                evened.unwrap_or(if byte == b'w' { b'v' } else { byte })
+            }
+        };
+        key[length - 1] = joined;
     }
-    // The search of the whole list is quick, and nearly always fails.
-    str::from_utf8(&word.to_ascii_lowercase()).is_ok_and(|word| list.contains(word) && known.any(|known| known == word))
+    (key, length)
 }
 
-pub(super) fn is_fact(word: &[u8]) -> bool {
-    is_among(FACTS, word)
+/// A word's class, and -1 if it is Hindustani or 1 if it is Carnatic.
+fn entry(word: &[u8]) -> Option<(Class, i8)> {
+    static WORDS: LazyLock<FxHashMap<[u8; LONGEST], (Class, i8)>> = LazyLock::new(|| {
+        let mut words = FxHashMap::default();
+        for (class, list) in VOCABULARY {
+            let mut side = 0;
+            for word in list.split_whitespace() {
+                match word {
+                    "<" => side = -1,
+                    ">" => side = 1,
+                    _ => _ = words.entry(key(word.chars().flat_map(fold)).0).or_insert((class, side)),
+                }
+            }
+        }
+        words
+    });
+    let (mut key, length) = key(word.iter().copied());
+    WORDS.get(&key).copied().or_else(|| {
+        if length > 4 && (word.ends_with(b"taal") || key[..length].ends_with(&['त', 'ा', 'ल'].map(indic))) {
+            return Some((Tala, -1));
+        }
+        (length > 3 && std::mem::take(&mut key[length - 1]) == b's').then(|| WORDS.get(&key).copied())?
+    })
+}
+
+pub(super) fn class(word: &[u8]) -> Option<Class> {
+    entry(word).map(|(class, _)| class)
 }
 
 /// The semitones by which a word such as `komal` moves a swara.
 pub(super) fn qualifier(word: &[u8]) -> Option<i8> {
-    QUALIFIERS.iter().find(|(list, _)| is_among(list, word)).map(|&(_, shift)| shift)
+    if let Qualifier(shift) = class(word)? { Some(shift) } else { None }
 }
 
-/// The shift and the length of `(k)`, `(t)` or `(komal)` at the start of `bytes`.
-pub(super) fn bracketed_qualifier(bytes: &[u8]) -> Option<(i8, usize)> {
-    let word = &bytes[1..1 + run(&bytes[1..], is_letter)];
-    let shift = match word {
-        b"k" | b"K" => -1,
-        b"t" | b"T" => 1,
-        [_, _, _, ..] => qualifier(word)?,
-        _ => return None,
+/// What a word in brackets says of its note.
+pub(super) enum Gloss {
+    Shift(i8),
+    Octave(i8),
+}
+
+/// The meaning and the length of `(k)`, `(tivra)` or `(lower)` at the start of `bytes`.
+pub(super) fn gloss(bytes: &[u8]) -> Option<(Gloss, usize)> {
+    let word = &bytes[1..1 + run(&bytes[1..bytes.len().min(LONGEST)], is_letter)];
+    bytes.get(word.len() + 1).filter(|&&byte| byte == b')')?;
+    let gloss = match &word.to_ascii_lowercase()[..] {
+        b"k" => Gloss::Shift(-1),
+        b"t" => Gloss::Shift(1),
+        b"l" | b"low" | b"lower" | b"mandra" => Gloss::Octave(-1),
+        b"h" | b"u" | b"high" | b"higher" | b"upper" | b"taar" | b"tar" => Gloss::Octave(1),
+        _ => Gloss::Shift(qualifier(word)?),
     };
-    (bytes.get(word.len() + 1) == Some(&b')')).then_some((shift, word.len() + 2))
+    Some((gloss, word.len() + 2))
 }
 
-/// The length of a heading such as `Antara 2 -` at the start of `bytes`, where `word` is the length of the first word.
-pub(super) fn section(bytes: &[u8], word: usize) -> Option<usize> {
-    if !is_among(SECTIONS, &bytes[..word]) {
-        return None;
+/// The runs of letters in `span`.
+pub(super) fn split(bytes: &[u8], span: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let mut at = span.start;
+    std::iter::from_fn(move || {
+        let start = at + run(&bytes[at..span.end], |byte| !is_letter(byte) || byte == KOMAL);
+        at = start + run(&bytes[start..span.end], is_letter);
+        (start < at).then_some(start..at)
+    })
+}
+
+/// Whether a line is three or more syllables of a tabla, or else of a plectrum.
+pub(super) fn are_beaten(line: &[u8], plucked: bool) -> bool {
+    static KEYS: LazyLock<[Vec<[u8; LONGEST]>; 2]> = LazyLock::new(|| {
+        [THEKA, PLECTRUM].map(|list| list.split_whitespace().map(|word| key(word.chars().flat_map(fold)).0).collect())
+    });
+    let is_listed = |word: Range<usize>| KEYS[usize::from(plucked)].contains(&key(line[word].iter().copied()).0);
+    split(line, 0..line.len()).all(is_listed) && split(line, 0..line.len()).nth(2).is_some()
+}
+
+/// What some words say. Those in brackets count only where there are no others.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Said {
+    /// The class that says most, from [`Class::Raga`] on.
+    pub topic: Option<Class>,
+    /// The first word's class.
+    pub first: Option<Class>,
+    pub known: u8,
+    pub unknown: u8,
+    /// Its Carnatic words, less its Hindustani ones.
+    pub south: i8,
+    pub has_verb: bool,
+    pub has_raga: bool,
+    /// Whether it names a form or a tala, as the title of a composition does.
+    pub has_form: bool,
+    pub continues: bool,
+}
+
+impl Said {
+    pub fn of(bytes: &[u8]) -> Self {
+        let (mut said, mut end, mut in_brackets) = (Self::default(), 0, false);
+        for (index, word) in split(bytes, 0..bytes.len()).take(60).enumerate() {
+            let bracket = bytes[end..word.start].iter().rfind(|byte| b"()[]".contains(byte));
+            in_brackets = bracket.map_or(in_brackets, |byte| index > 0 && b"([".contains(byte));
+            end = word.end;
+            let Some((class, side)) = entry(&bytes[word]) else {
+                said.unknown += u8::from(!in_brackets);
+                continue;
+            };
+            said.first = said.first.or((index == 0).then_some(class));
+            said.south += side;
+            said.has_raga |= class == Raga;
+            said.has_form |= matches!(class, Form | Tala);
+            said.continues |= class == Continued;
+            said.has_verb |= class == Verb && !in_brackets;
+            said.known += u8::from(class >= Raga && !in_brackets);
+            let prevails = said.topic.is_none_or(|topic| !in_brackets && (class > topic || class >= Section));
+            if class >= Raga && prevails {
+                said.topic = Some(class);
+            }
+        }
+        said
     }
-    let mut at = word + blanks(&bytes[word..]);
-    let dash = usize::from(matches!(bytes[at..], [b'-', b'0'..=b'9', ..]));
-    at += dash + run(&bytes[at + dash..], |byte| byte.is_ascii_digit());
-    at += run(&bytes[at..], |byte| b")]*".contains(&byte));
-    at += usize::from(matches!(bytes[at..], [b'.'] | [b'.', b' ', ..]));
-    at += blanks(&bytes[at..]);
-    at += usize::from(matches!(bytes[at..], [b'-' | b'=', ..]));
-    Some(at + colon(&bytes[at..]))
-}
 
-/// The length of the `:` or `:-` that closes a label, with any bold marks after it.
-pub(super) fn colon(bytes: &[u8]) -> usize {
-    match bytes {
-        [b':', b'-', ..] => 2,
-        [b':', rest @ ..] => 1 + run(rest, |byte| byte == b'*'),
-        _ => 0,
+    /// Whether these words are a heading and nothing else. Lyrics may have such a word too, among many others.
+    pub fn is_heading(self) -> bool {
+        self.topic.is_some() && !self.has_verb && self.unknown <= self.known.clamp(1, 3)
     }
-}
 
-pub(super) fn blanks(bytes: &[u8]) -> usize {
-    run(bytes, |byte| byte == b' ' || byte == b'\t')
-}
-
-/// The length of a line's bullet or number: `*`, `3.`, `(3)`, `iv)` or `b)`.
-pub(super) fn numbering(line: &[u8]) -> usize {
-    if let [b'*' | b'>' | b'#', b' ', ..] = line {
-        return 2;
+    /// Whether the notes that follow would describe the raga.
+    pub fn is_theory(self) -> bool {
+        matches!(self.topic, Some(Scale | Phrases))
     }
-    let open = usize::from(matches!(line, [b'(' | b'[', ..]));
-    let digits = run(&line[open..], |byte| byte.is_ascii_digit());
-    let letters = match line[open..] {
-        [b'a'..=b'c', b')' | b'.', b' ', ..] => 1,
-        _ => run(&line[open..], |byte| b"ivIV".contains(&byte)),
-    };
-    let end = open + digits.max(letters);
-    match line[end..] {
-        _ if end == open => 0,
-        [b'.', b')', ..] => end + 2,
-        [b'.' | b')' | b']' | b':', ..] => end + 1,
-        [b'-', ..] if digits > 0 => end + 1,
-        [b' ' | b'\t' | b'|', ..] if digits > 0 => end,
-        _ => 0,
-    }
-}
 
-/// The length of `x2`, `2x`, `(2)` or `(2 times)` at the start of `bytes`.
-pub(super) fn repeat(bytes: &[u8]) -> Option<usize> {
-    let times = |at: usize| usize::from(matches!(bytes.get(at), Some(b'x' | b'X')));
-    let open = usize::from(matches!(bytes, [b'(' | b'[', ..]));
-    let start = open + times(open);
-    let digits = run(&bytes[start..], |byte| byte.is_ascii_digit());
-    let mut end = start + digits;
-    end += if bytes[end..].starts_with(b" times") { 6 } else { times(end) };
-    let closed = open == 0 || matches!(bytes.get(end), Some(b')' | b']'));
-    (digits > 0 && closed && end + open > digits).then_some(end + open)
+    pub fn is_fact(self) -> bool {
+        matches!(self.topic, Some(Fact | Qualifier(_)))
+    }
+
+    pub fn is_section(self) -> bool {
+        matches!(self.topic, Some(Section | Opening | Form))
+    }
 }

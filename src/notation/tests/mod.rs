@@ -1,3 +1,4 @@
+mod carnatic;
 mod chant;
 mod properties;
 mod sargam;
@@ -45,7 +46,9 @@ fn the_listed_cases_read_with_and_without_their_tradition() {
             Some("says that no notes were found") => "error: no notes were found",
             Some(other) => panic!("no check for {other}"),
         };
-        for tradition in [None, field("tradition").map(|name| name.parse().unwrap())] {
+        let traditions = [None, field("tradition").map(|name| name.parse().unwrap())];
+        // Left to itself, Carnatic notation is read as that.
+        for tradition in traditions.into_iter().skip(usize::from(expected.contains("Carnatic"))) {
             let dialect = field("dialect").map(|name| name.parse().unwrap());
             check(&Hints { tradition, dialect, ..Hints::default() }, &[(field("notation").unwrap(), expected)]);
         }
@@ -54,10 +57,15 @@ fn the_listed_cases_read_with_and_without_their_tradition() {
 
 #[test]
 fn the_manual_is_right() {
-    let examples: Vec<_> = [include_str!("../../../docs/notation.md"), include_str!("../../../docs/chant-notation.md")]
-        .iter()
-        .flat_map(|page| page.split("```notation").skip(1))
-        .collect();
+    let examples: Vec<_> = [
+        include_str!("../../../docs/notation.md"),
+        include_str!("../../../docs/pages.md"),
+        include_str!("../../../docs/carnatic-notation.md"),
+        include_str!("../../../docs/chant-notation.md"),
+    ]
+    .iter()
+    .flat_map(|page| page.split("```notation").skip(1))
+    .collect();
     assert!(examples.len() > 10);
     for example in examples {
         let (options, example) = example.split_once("```").unwrap().0.split_once('\n').unwrap();

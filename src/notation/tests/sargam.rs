@@ -161,10 +161,10 @@ fn pasted_pages() {
 }
 
 #[test]
-fn carnatic_names_are_refused() {
+fn carnatic_names_are_refused_as_hindustani() {
     for text in ["S R₂ G₃ P", "Arohanam: S R1 G3 M1 P", "Sa Ri2 Ga3 Ma1", "s r2 g3 m1 p", "SR2G3M1P", "S R(2) G(3) P"]
     {
-        auto(&[(text, "error: Carnatic")]);
+        check(&Hints { tradition: Some(Tradition::Raga), ..Hints::default() }, &[(text, "error: Carnatic")]);
     }
 }
 

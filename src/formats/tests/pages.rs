@@ -1,0 +1,229 @@
+//! Whole pages, written out from known melodies and read back.
+
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus as Generator;
+
+use crate::formats::{read_text, read_texts};
+use crate::notation::{Hints, NoticeKind, Role};
+use crate::{Boundary, Note, Tradition, Visibility};
+
+/// How one script writes a page.
+struct Hand {
+    swaras: &'static str,
+    /// The marks before and after a mandra note, and before and after a taar one.
+    marks: [&'static str; 4],
+    hold: &'static str,
+    /// The words for raga, a raga's name, its tala, aroh, avroh, pakad, sthayi and antara.
+    words: &'static str,
+    theka: &'static str,
+    /// Syllables of a song. Half of them spell swaras.
+    syllables: &'static str,
+}
+
+const LATIN: Hand = Hand {
+    swaras: "S r R g G m M P d D n N",
+    marks: ["", ",", "", "'"],
+    hold: "-",
+    words: "Raag Durga Teentaal Aroh Avroh Pakad Sthayi Antara",
+    theka: "Dha Dhin Dhin Dha Dha Tin Tin Ta",
+    syllables: "sa re ga ma pa dha ni ri ja ya la ko na mo ha ta",
+};
+const DEVANAGARI: Hand = Hand {
+    swaras: "सा रे॒ रे ग॒ ग म म॑ प ध॒ ध नि॒ नि",
+    marks: ["", "\u{93c}", "", "\u{902}"],
+    hold: "ऽ",
+    words: "राग दुर्गा त्रिताल आरोह अवरोह पकड़ स्थायी अंतरा",
+    theka: "धा धिं धिं धा धा तिं तिं ता",
+    syllables: "सा रे ग म प न र री ज या ल को ब मो ह त",
+};
+const HANDS: [Hand; 11] = [
+    LATIN,
+    Hand { swaras: "S R̲ R G̲ G M M# P D̲ D N̲ N", marks: [".", "", "", "'"], ..LATIN },
+    Hand { swaras: "S Rk R Gk G m M^ P Dk D Nk N", marks: ["", "(lower)", "", "(upper)"], ..LATIN },
+    Hand { swaras: "s R r G g m M p D d N n", marks: ["", "l", "", "u"], ..LATIN },
+    Hand { swaras: "Sa Re(k) Re Ga(k) Ga Ma Ma(t) Pa Dha(k) Dha Ni(k) Ni", ..LATIN },
+    Hand { swaras: "sa _re re _ga ga ma ma# pa _dha dha _ni ni", marks: [".", "", "", "'"], ..LATIN },
+    DEVANAGARI,
+    Hand {
+        swaras: "सा रे̲ रे ग̲ ग म म॑ प ध̲ ध नि̲ नि", hold: "-", ..DEVANAGARI
+    },
+    Hand {
+        swaras: "सा रे़ रे ग़ ग म म॑ प ध़ ध नि़ नि", marks: [".", "", "", "\u{902}"], ..DEVANAGARI
+    },
+    Hand {
+        swaras: "ਸ ਰੁੇ ਰੇ ਗੁ ਗ ਮ ਮੇ ਪ ਧੁ ਧ ਨੁੀ ਨੀ",
+        marks: [".", "", "", "\u{a02}"],
+        hold: "-",
+        words: "ਰਾਗ ਭੈਰਵੀ ਤੀਨਤਾਲ ਆਰੋਹ ਅਵਰੋਹ ਪਕੜ ਸਥਾਈ ਅੰਤਰਾ",
+        theka: "ਧਾ ਧਿੰ ਧਿੰ ਧਾ ਧਾ ਤਿੰ ਤਿੰ ਤਾ",
+        syllables: "ਸ ਰੇ ਗੁ ਮ ਮੇ ਨ ਰਿ ਪ ਹ ਦਾ ਆ ਇ ਜੀ ਕੋ ਤੂ ਲ",
+    },
+    Hand {
+        swaras: "সা ঋা রা জ্ঞা গা মা হ্মা পা দা ধা ণা না",
+        marks: ["", "\u{9cd}", "র্", ""],
+        hold: "-া",
+        words: "রাগ ভৈরবী ত্রিতাল আরোহণ অবরোহণ পকড় স্থায়ী অন্তরা",
+        theka: "ধা ধিন ধিন ধা না তিন তিন তা",
+        syllables: "মা র ন গা রে পা ম দা আ তো লো কে বি য় জ হে",
+    },
+];
+
+/// One piece's page, and its pitches.
+fn page(hand: &Hand, name: &str, random: &mut Generator) -> (String, Vec<i8>) {
+    let list = |words: &'static str| words.split(' ').collect::<Vec<_>>();
+    let (swaras, words, syllables) = (list(hand.swaras), list(hand.words), list(hand.syllables));
+    let spell = |pitch: i8| match (pitch.div_euclid(12), swaras[pitch.rem_euclid(12) as usize]) {
+        (-1, swara) => format!("{}{swara}{}", hand.marks[0], hand.marks[1]),
+        (0, swara) => swara.to_owned(),
+        (_, swara) => format!("{}{swara}{}", hand.marks[2], hand.marks[3]),
+    };
+    let mut either = |a: i8, b: i8| if random.random_bool(0.5) { a } else { b };
+    let scale = [0, either(1, 2), either(3, 4), 5, 7, either(8, 9), either(10, 11)];
+    let tivra = either(0, 1);
+    let pitch = |step: i32| scale[step.rem_euclid(7) as usize] + 12 * step.div_euclid(7) as i8;
+    let spelled =
+        |steps: &mut dyn Iterator<Item = i32>| steps.map(|step| spell(pitch(step))).collect::<Vec<_>>().join(" ");
+
+    let titles = [
+        format!("{} {name} ({})", words[0], words[2]),
+        format!("{}: {name}", words[0]),
+        format!("3. {} {name} - {}", words[0], words[2]),
+    ];
+    let mut text = titles.choose(random).unwrap().clone() + "\n";
+    if random.random_bool(0.7) {
+        let sign = *[": ", " - ", "\n", ":\n", "\t"].choose(random).unwrap();
+        let lines =
+            [spelled(&mut (0..8)), spelled(&mut (0..8).rev()), spelled(&mut [-1, 1, 2, 4, 3, 2, 1, 0].into_iter())];
+        (3..).zip(lines).for_each(|(word, notes)| text += &format!("{}{sign}{notes}\n", words[word]));
+    }
+    let (width, gap) = (*[8, 12, 16].choose(random).unwrap(), *[" ", "\t", "    "].choose(random).unwrap());
+    let bar = *[gap, " | ", " । "].choose(random).unwrap();
+    let row = |cells: Vec<String>| cells.chunks(4).map(|vibhag| vibhag.join(gap)).collect::<Vec<_>>().join(bar) + "\n";
+    let [has_beats, has_signs, has_lyrics] = [0.5, 0.5, 0.8].map(|chance| random.random_bool(chance));
+    // The opening shows every mark that a page can show.
+    let mut pitches = vec![-12 + scale[6], 0, scale[2], 5, 5 + tivra, 7];
+    let (mut step, mut written) = (4, 0);
+    for section in &words[6..] {
+        text += &format!("\n{section}\n");
+        if has_beats {
+            text += &row((1..=width).map(|beat| beat.to_string()).collect());
+            text += &row(list(hand.theka).into_iter().cycle().take(width).map(str::to_owned).collect());
+        }
+        for _ in 0..random.random_range(1..5) {
+            let (mut notes, mut lyrics) = (Vec::new(), Vec::new());
+            for cell in 0..width {
+                let is_held = cell > 0 && written >= 6 && random.random_bool(0.15);
+                if !is_held && written == pitches.len() {
+                    step = (step + random.random_range(-2..=2)).clamp(-3, 10);
+                    pitches.push(pitch(step));
+                }
+                notes.push(if is_held { hand.hold.to_owned() } else { spell(pitches[written]) });
+                lyrics.push(if is_held { "-" } else { syllables.choose(random).unwrap() }.to_owned());
+                written += usize::from(!is_held);
+            }
+            text += &row(notes);
+            text += &if has_lyrics { row(lyrics) } else { String::new() };
+            text += if has_signs { "X      2      0      3\n" } else { "" };
+        }
+    }
+    (text, pitches)
+}
+
+#[test]
+fn melodies_read_back_from_whole_pages() {
+    let mut random = Generator::seed_from_u64(12);
+    let (total, mut wrong) = (2200, Vec::new());
+    for hand in HANDS.iter().cycle().take(total) {
+        let name = hand.words.split(' ').nth(1).unwrap();
+        let names = [name.to_owned(), format!("{name} {name}")];
+        let pages: Vec<_> =
+            names[..random.random_range(1..=2)].iter().map(|name| page(hand, name, &mut random)).collect();
+        let text = pages.iter().map(|(text, _)| text.as_str()).collect::<Vec<_>>().join("\n");
+        let read = |piece: crate::Piece| (piece.melody().notes.iter().map(|note| note.pitch).collect(), piece.label);
+        let got: Vec<_> = read_texts(&text, &Hints::default()).map(|piece| piece.map(read)).collect();
+        let expected: Vec<_> =
+            pages.into_iter().zip(names).map(|((_, pitches), name)| Ok((pitches, Some(name)))).collect();
+        if got != expected {
+            wrong.push(format!("{text}\n{got:?}\n{expected:?}"));
+        }
+    }
+    println!("{} of {total} pages read back exactly", total - wrong.len());
+    assert!(100 * wrong.len() <= total, "{} were wrong, such as\n{}", wrong.len(), wrong[..8].join("\n\n"));
+}
+
+#[test]
+fn a_reading_has_roles_notices_and_lyrics() {
+    let text = "Raag Bhupali\ntala: Teentaal\nAroh: S R G P D S'\n\nSthayi\n1 2 3 4\nS' - DP G\nd r d r\nko - ya la\n";
+    let reading = read_text(text, &Hints::default()).unwrap().reading;
+    let roles: Vec<_> = reading.roles.iter().map(|&(_, role)| role).collect();
+    use Role::*;
+    assert_eq!(roles, [Title, Field, Theory, Section, Tala, Notes, Strokes, Lyrics]);
+    assert_eq!(reading.passed_over, [1, 3, 5, 6, 8, 9]);
+    let notices: Vec<_> = reading.notices.iter().map(|notice| (notice.kind, notice.line.unwrap())).collect();
+    assert_eq!(notices, [(NoticeKind::PassedOver, 3), (NoticeKind::PassedOver, 8)]);
+    assert_eq!([0..1, 2..3, 0..4].map(|notes| reading.lyrics.sung_to(notes).unwrap()), ["ko", "ya", "ko ya la"]);
+}
+
+#[test]
+fn a_few_unread_marks_leave_gaps_unless_the_reading_is_strict() {
+    let text = format!("{}g R § S\n", "S R g m | P - m P\n".repeat(4));
+    let reading = read_text(&text, &Hints::default()).unwrap().reading;
+    assert_eq!(reading.melody.notes.last(), Some(&Note::new(0, Boundary::Gap)));
+    assert_eq!(reading.notices[0].to_string(), "5:5: this is not a note, and leaves a gap: \"§\"");
+    let refusal = |text: &str, strict| read_text(text, &Hints { strict, ..Hints::default() }).unwrap_err().to_string();
+    assert_eq!(refusal(&text, true), "5:5: not a note: \"§\"");
+    assert_eq!(refusal(&text.replacen('-', "?", 1), false), "1:13: not a note: \"?\"");
+}
+
+#[test]
+fn several_pieces_have_their_own_ids_places_and_marks() {
+    let text =
+        "licence: CC0\n\nRaag Durga\nS R m P\n\nRaag Desh\nprivate: true\nR m P N\n\nRagam: Mohanam\nS R2 G3 P\n";
+    let read = |text: &str| read_texts(text, &Hints::default()).map(Result::unwrap).collect::<Vec<_>>();
+    let pieces = read(text);
+    assert_eq!(pieces.iter().map(|piece| &*piece.id).collect::<Vec<_>>(), ["notes:1", "notes:6", "notes:10"]);
+    assert_eq!(
+        (pieces[1].reading.spans[0].start as usize, &pieces[1].reading.passed_over),
+        (text.find("R m P N").unwrap(), &vec![6])
+    );
+    assert_eq!((pieces[2].melody().tradition, pieces[2].licence.as_deref()), (Tradition::Carnatic, Some("CC0")));
+    let private =
+        |text: &str| read(text).iter().map(|piece| piece.visibility == Visibility::Private).collect::<Vec<_>>();
+    assert_eq!(private(text), [false, true, false]);
+    let open = text.replace("private: true\n", "");
+    assert_eq!(private(&open.replace("S R m P\n", "S R m P\nPRIVATE\n")), [true, false, false]);
+    assert_eq!(private(&open.replace("Raag Desh", "PRIVATE\nRaag Desh")), [false, true, false]);
+    for outside in [
+        format!("PRIVATE\n{open}"),
+        format!("{open}\nPRIVATE"),
+        open.replace("Raag Desh", "PRIVATE\n\nRaag Desh"),
+        open.replace("\nRaag Desh", "PRIVATE\nRaag Desh").replace("\nRagam", "PRIVATE\nRagam"),
+    ] {
+        assert_eq!(private(&outside), [true; 3], "{outside}");
+    }
+    assert!(read_text(text, &Hints::default()).unwrap_err().message.contains("several pieces"));
+}
+
+#[test]
+fn titles_give_labels() {
+    for (title, label) in [
+        ("Raag Durga (Jhaptaal)", Some("Durga")),
+        ("## Raga Miyan ki Todi - Vilambit Ektaal", Some("Miyan ki Todi")),
+        ("Raag Shuddha Kalyan Teen Taal", Some("Shuddha Kalyan")),
+        ("Eri Aali – Bandish in Raag Yaman", Some("Yaman")),
+        ("Raag: Gaud-Sarang    Taal: Teentaal", Some("Gaud-Sarang")),
+        ("raga: Desh/Sorath", Some("Desh/Sorath")),
+        ("Bhupali Raag", Some("Bhupali")),
+        ("R̲a̲a̲g̲ S̲u̲r̲ M̲a̲l̲h̲a̲r̲", Some("Sur Malhar")),
+        ("Raag Bihag is sung at night.", Some("Bihag")),
+        ("राग मियाँ की मल्हार की बंदिश", Some("मियाँ की मल्हार")),
+        ("ਰਾਗੁ ਆਸਾ ਮਹਲਾ ੫", Some("ਆਸਾ")),
+        ("রাগ: ইমন, তাল: দাদরা", Some("ইমন")),
+        ("Similar raga: Deshkar", None),
+        ("About this raga", None),
+    ] {
+        let piece = read_text(&format!("{title}\nS R G m P"), &Hints::default()).unwrap();
+        assert_eq!((piece.label.as_deref(), &*piece.melody().names()), (label, "S R G m P"), "{title}");
+    }
+}
