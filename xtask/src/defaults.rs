@@ -28,6 +28,11 @@ enum Sources {
 pub const SHIPPED: &[Shipped] = &[
     Shipped { tradition: "raga", file: ARTIFACT, from: Sources::Repository { table: TABLE, public: PUBLIC } },
     Shipped {
+        tradition: "carnatic",
+        file: "src/shipped-carnatic.pakad",
+        from: Sources::Repository { table: "corpus-src/carnatic-ragas", public: "corpus-src/carnatic-public" },
+    },
+    Shipped {
         tradition: "chant",
         file: "src/shipped-chant.pakad",
         from: Sources::Data { public: "gregobase", tests: &["gregobase", "chant/cantus"] },
