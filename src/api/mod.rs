@@ -8,9 +8,11 @@ mod options;
 mod piece;
 mod ragas;
 mod tally;
+mod twins;
 
 pub use error::{Error, ErrorKind};
 pub use options::{IdentifyOptions, ReadOptions};
 pub use piece::PieceReply;
 pub use ragas::{ragas, unknown_name};
 pub use tally::{Skipped, Tally};
+pub use twins::twin_groups;

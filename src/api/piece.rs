@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use crate::melody::{Boundary, Caveat, Dialect, Notice, Piece, Reading, Role, Section, Tradition, Visibility};
+use crate::melody::{Boundary, Caveat, Dialect, Melody, Notice, Piece, Reading, Role, Section, Tradition, Visibility};
 
 /// What `pakad read --json` prints.
 #[derive(Serialize)]
@@ -13,7 +13,7 @@ pub struct PieceReply<'a> {
     id: &'a str,
     tradition: Tradition,
     #[serde(flatten)]
-    reading: Spelled,
+    reading: Spelled<'a>,
     title: Option<&'a str>,
     label: Option<&'a str>,
     caveat: Option<Caveat>,
@@ -28,7 +28,7 @@ pub struct PieceReply<'a> {
     roles: Vec<Line>,
     sections: &'a [Section],
     notices: &'a [Notice],
-    alternative: Option<Spelled>,
+    alternative: Option<Spelled<'a>>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     columns: BTreeMap<&'a str, &'a str>,
 }
@@ -40,16 +40,22 @@ struct Line {
 }
 
 #[derive(Serialize)]
-struct Spelled {
+struct Spelled<'a> {
     dialect: Dialect,
-    notes: Notes,
+    notes: Notes<'a>,
 }
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Notes {
-    Names(String),
+enum Notes<'a> {
+    /// They are spelled only when they are written, since a caller may want one other field.
+    #[serde(serialize_with = "names")]
+    Names(&'a Melody),
     OneByOne(Vec<Note>),
+}
+
+fn names<S: Serializer>(melody: &Melody, to: S) -> Result<S::Ok, S::Error> {
+    to.serialize_str(&melody.names())
 }
 
 #[derive(Serialize)]
@@ -64,7 +70,7 @@ struct Note {
 impl<'a> PieceReply<'a> {
     /// With the notes as one string of names.
     pub fn new(piece: &'a Piece) -> Self {
-        Self::with(piece, |reading| Notes::Names(reading.melody.names()))
+        Self::with(piece, |reading| Notes::Names(&reading.melody))
     }
 
     /// With an object for each note, for an app that draws or plays them. `offset` turns a byte of the text that the
@@ -82,8 +88,8 @@ impl<'a> PieceReply<'a> {
         })
     }
 
-    fn with(piece: &'a Piece, notes: impl Fn(&Reading) -> Notes) -> Self {
-        let spelled = |reading: &Reading| Spelled { dialect: reading.dialect, notes: notes(reading) };
+    fn with(piece: &'a Piece, notes: impl Fn(&'a Reading) -> Notes<'a>) -> Self {
+        let spelled = |reading: &'a Reading| Spelled { dialect: reading.dialect, notes: notes(reading) };
         let reading = &piece.reading;
         Self {
             id: &piece.id,

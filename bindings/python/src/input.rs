@@ -1,119 +1,126 @@
 //! Turns texts and files into pieces.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use pakad::formats::{Entry, Row, read_text};
+use pakad::api::{Error, ErrorKind, Tally};
+use pakad::formats::{self, Entry, Row};
 use pakad::notation::Hints;
 use pakad::pipeline::Claims;
 use pakad::pipeline::sources::{Origin, walk_rows};
 use pakad::{ReadError, Visibility};
 use pyo3::exceptions::{PyBaseException, PyTypeError};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::PyString;
 
-use crate::errors::{invalid, unreadable};
+use crate::errors::{exception, invalid, item_exception};
 use crate::piece::Piece;
+use crate::request::Reader;
 use crate::worker;
 
-/// Parses keyword arguments. `None` stands for one that was not given.
-pub fn parse_hints(keywords: &Bound<PyDict>) -> PyResult<Hints> {
-    let mut hints = Hints::default();
-    for (key, value) in keywords {
-        let value = value.extract::<Option<&str>>();
-        let parsed = match key.extract()? {
-            "tradition" => value?.map(|value| value.parse().map(|parsed| hints.tradition = Some(parsed))),
-            "dialect" => value?.map(|value| value.parse().map(|parsed| hints.dialect = Some(parsed))),
-            "tonic" => value?.map(|value| value.parse().map(|parsed| hints.tonic = Some(parsed))),
-            "flat_scope" => value?.map(|value| value.parse().map(|parsed| hints.flat_scope = parsed)),
-            other => return Err(PyTypeError::new_err(format!("unexpected keyword argument {other:?}"))),
-        };
-        parsed.transpose().map_err(invalid)?;
-    }
-    Ok(hints)
-}
-
-/// Notation, or a piece that has been read.
+/// What was given as a melody.
 pub enum Input {
     Text(String),
     Read(Arc<pakad::Piece>),
+    /// Neither, such as a data frame's missing value. It holds the message.
+    Other(String),
 }
 
 impl Input {
-    pub fn of(item: &Bound<PyAny>, hints: &Bound<PyDict>) -> PyResult<Self> {
-        if let Ok(text) = item.cast::<PyString>() {
-            return Ok(Self::Text(text.to_str()?.to_owned()));
+    fn any(item: &Bound<PyAny>, reader: &Reader) -> PyResult<Self> {
+        match (item.cast::<PyString>(), item.cast::<Piece>()) {
+            (Ok(text), _) => Ok(Self::Text(text.to_string_lossy().into_owned())),
+            (_, Ok(_)) if reader.is_hinted => {
+                Err(invalid("a Piece is already read: give the hints to read or read_files"))
+            }
+            (_, Ok(piece)) => Ok(Self::Read(piece.get().0.clone())),
+            _ => Ok(Self::Other(format!("give notation or a Piece, not {}", item.get_type().name()?))),
         }
-        let Ok(piece) = item.cast::<Piece>() else {
-            let kind = item.get_type().name()?;
-            return Err(PyTypeError::new_err(format!("give notation or a Piece, not {kind}; read_files reads files")));
-        };
-        if hints.iter().any(|(_, value)| !value.is_none()) {
-            return Err(invalid("a Piece is already read: give the hints to read or read_files"));
-        }
-        Ok(Self::Read(piece.get().0.clone()))
     }
 
-    pub fn all(items: &Bound<PyAny>, hints: &Bound<PyDict>) -> PyResult<Vec<Self>> {
-        items.try_iter()?.map(|item| Self::of(&item?, hints)).collect()
+    pub fn one(item: &Bound<PyAny>, reader: &Reader) -> PyResult<Self> {
+        match Self::any(item, reader)? {
+            Self::Other(message) => Err(PyTypeError::new_err(format!("{message}; read_files reads files"))),
+            input => Ok(input),
+        }
     }
 
-    pub fn piece(self, hints: &Hints) -> Result<Arc<pakad::Piece>, ReadError> {
+    pub fn all(items: &Bound<PyAny>, reader: &Reader) -> PyResult<Vec<Self>> {
+        items.try_iter()?.map(|item| Self::any(&item?, reader)).collect()
+    }
+
+    pub fn piece(&self, hints: &Hints) -> Result<Arc<pakad::Piece>, Error> {
         match self {
-            Self::Text(text) => read_text(&text, hints).map(Arc::new),
-            Self::Read(piece) => Ok(piece),
+            Self::Text(text) => Ok(Arc::new(formats::read_text(text, hints)?)),
+            Self::Read(piece) => Ok(piece.clone()),
+            Self::Other(message) => Err(Error::new(ErrorKind::Read, message)),
         }
     }
 }
 
 #[pyfunction]
-pub fn read(py: Python, text: &str, hints: &Bound<PyDict>) -> PyResult<Piece> {
-    let hints = parse_hints(hints)?;
-    py.detach(|| read_text(text, &hints)).map(Piece::from).map_err(|error| unreadable(error, None))
+pub fn read(py: Python, text: &str, reader: Reader) -> PyResult<Piece> {
+    py.detach(|| formats::read_text(text, &reader.hints)).map(Piece::from).map_err(exception)
 }
 
 #[pyfunction]
-pub fn read_each(py: Python, items: &Bound<PyAny>, hints: &Bound<PyDict>) -> PyResult<Vec<Piece>> {
-    let (hints, inputs) = (parse_hints(hints)?, Input::all(items, hints)?);
-    worker::map(py, inputs, move |index, input| {
-        input.piece(&hints).map(Piece).map_err(|error| unreadable(error, Some(index)))
+pub fn read_each(py: Python, items: &Bound<PyAny>, reader: Reader) -> PyResult<Vec<Piece>> {
+    worker::map(py, Input::all(items, &reader)?, move |index, input| {
+        input.piece(&reader.hints).map(Piece).map_err(|error| item_exception(error, Some(index)))
     })
 }
 
-/// The pieces, the count of skips by reason, and the errors.
-type Found = (Vec<Piece>, BTreeMap<String, usize>, Vec<Py<PyBaseException>>);
+/// Where pieces are read from.
+#[derive(FromPyObject)]
+pub enum Sources {
+    /// A file's name and its bytes.
+    Content(String, Vec<u8>),
+    Paths(Vec<PathBuf>),
+}
+
+impl Sources {
+    fn walk(
+        &self,
+        hints: &Hints,
+        mut each: impl FnMut(&Origin, Entry, Option<&Row>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        match self {
+            Self::Paths(paths) => paths.iter().try_for_each(|path| walk_rows(path, hints, &mut each)),
+            Self::Content(name, bytes) => {
+                let origin = Origin { file: name.into(), real: name.into(), mark: None };
+                formats::read_rows(name, &bytes[..], hints, |entry, row| each(&origin, entry, row))
+            }
+        }
+    }
+}
+
+/// The pieces, the remarks on what was left out, and the errors.
+type Found = (Vec<Piece>, Vec<String>, Vec<Py<PyBaseException>>);
 
 #[pyfunction]
-pub fn read_files(
-    py: Python,
-    sources: Vec<PathBuf>,
-    private: bool,
-    past_errors: bool,
-    hints: &Bound<PyDict>,
-) -> PyResult<Found> {
-    let hints = Hints { private, ..parse_hints(hints)? };
-    let (pieces, skips, errors) = worker::run(py, move |stop| {
-        let (mut pieces, mut skips, mut errors) = (Vec::new(), BTreeMap::new(), Vec::new());
-        let mut claims = Claims::default();
-        let mut take = |origin: &Origin, entry, row: Option<&Row>| {
+pub fn read_sources(py: Python, sources: Sources, private: bool, past_errors: bool, reader: Reader) -> PyResult<Found> {
+    let hints = Hints { private, keep_columns: true, ..reader.hints };
+    let (pieces, remarks, errors) = worker::run(py, move |stop| {
+        let (mut pieces, mut errors) = (Vec::new(), Vec::<ReadError>::new());
+        let (mut claims, mut tally) = (Claims::default(), Tally::default());
+        let _ = sources.walk(&hints, |origin, entry, row| {
             claims.see(origin, &entry, row);
-            match entry {
-                Entry::Piece(piece) => pieces.push((piece, origin.file.clone())),
-                Entry::Skipped(reason) => *skips.entry(reason.to_string()).or_default() += 1,
-                Entry::Bad(error) => errors.push(error),
+            match tally.take(origin.file.display(), entry, row) {
+                Some(Ok(piece)) => pieces.push((piece, origin.file.clone())),
+                Some(Err(error)) => errors.push(error),
+                None => {}
             }
             if past_errors || errors.is_empty() { stop.flow() } else { ControlFlow::Break(()) }
-        };
-        let _ = sources.iter().try_for_each(|source| walk_rows(source, &hints, &mut take));
+        });
         // A model may be fitted on these pieces and saved, so what would fail a build is private here.
         let disputed: HashSet<PathBuf> = claims.disputes().into_iter().map(|dispute| dispute.file).collect();
-        let settled = |(piece, file): (pakad::Piece, PathBuf)| match disputed.contains(&file) {
+        let settled = |(piece, file): (pakad::Piece, PathBuf)| match private || disputed.contains(&file) {
             true => pakad::Piece { visibility: Visibility::Private, ..piece }.into(),
             false => piece.into(),
         };
-        Ok((pieces.into_iter().map(settled).collect(), skips, errors))
+        Ok((pieces.into_iter().map(settled).collect(), tally.remarks(), errors))
     })?;
-    Ok((pieces, skips, errors.into_iter().map(|error| unreadable(error, None).into_value(py)).collect()))
+    Ok((pieces, remarks, errors.into_iter().map(|error| exception(error).into_value(py)).collect()))
 }

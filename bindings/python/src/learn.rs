@@ -6,7 +6,7 @@ use std::sync::Arc;
 use pakad::learn::{self, Examples};
 use pakad::pipeline::{Kind, Output, read_stored};
 use pakad::segment::{self, Fit, Provenance, Segmentation};
-use pakad::{Melody, Representation};
+use pakad::{Melody, Note, Representation};
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
 use serde::Deserialize;
@@ -26,6 +26,18 @@ fn representation(name: &str) -> PyResult<Representation> {
 pub fn symbols(py: Python, pieces: Vec<Piece>, representation: &str) -> PyResult<Vec<Vec<u8>>> {
     let representation = self::representation(representation)?;
     Ok(py.detach(|| pieces.iter().map(|piece| piece.0.melody().symbols(representation)).collect()))
+}
+
+/// A segment as one word, such as `d1_u2_u4`, which a text vectorizer neither splits nor changes by lowering its case.
+fn word(segment: &[u8], representation: Representation) -> String {
+    let step = |&symbol: &u8| {
+        let (semitones, is_liquescent) = match representation {
+            Representation::Intervals => (i16::from(symbol) - 128, false),
+            _ => (i16::from(symbol & 127) + i16::from(*Note::RANGE.start()), symbol > 127),
+        };
+        format!("{}{}{}", if semitones < 0 { 'd' } else { 'u' }, semitones.abs(), if is_liquescent { "l" } else { "" })
+    };
+    segment.iter().map(step).collect::<Vec<_>>().join("_")
 }
 
 #[derive(FromPyObject)]
@@ -48,7 +60,9 @@ pub struct Classifier(Arc<learn::Classifier>);
 
 #[pymethods]
 impl Classifier {
+    /// Pickles hold these arguments, and the oldest have no weights.
     #[new]
+    #[pyo3(signature = (melodies, labels, ngrams, most_terms, c, weights = Vec::new()))]
     fn fit(
         py: Python,
         melodies: Melodies,
@@ -56,10 +70,12 @@ impl Classifier {
         ngrams: (usize, usize),
         most_terms: Option<usize>,
         c: Option<f32>,
+        weights: Vec<f32>,
     ) -> PyResult<Self> {
         let options = learn::Options { ngrams: ngrams.0..=ngrams.1, most_terms, c };
         worker::run(py, move |stop| {
-            let classifier = learn::Classifier::fit(melodies.examples(), &labels, &options, &|| stop.flow());
+            let classifier =
+                learn::Classifier::fit_weighted(melodies.examples(), &labels, &weights, &options, &|| stop.flow());
             Ok(Self(classifier.map_err(invalid)?.into()))
         })
     }
@@ -166,13 +182,21 @@ impl Segmenter {
         self.each(py, pieces, |_, _, found| found.log_likelihoods)
     }
 
-    fn bits_per_note(&self, py: Python, pieces: Vec<Piece>) -> PyResult<f64> {
-        let fit = Fit::of(&self.each(py, pieces, |_, _, found| found)?);
-        fit.map(|fit| fit.bits_per_note).ok_or_else(|| invalid("there are no melodies to score"))
+    fn bits_per_note(&self, py: Python, pieces: Vec<Piece>, weights: Vec<f64>) -> PyResult<f64> {
+        let fits = self.each(py, pieces, |_, symbols, found| Some((Fit::of([&found])?, symbols.len() as f64)))?;
+        let weighted = fits.into_iter().zip(weights).filter_map(|(fit, weight)| Some((fit?.0, fit?.1 * weight)));
+        let (bits, notes) =
+            weighted.fold((0.0, 0.0), |sum, (fit, notes)| (sum.0 + fit.bits_per_note * notes, sum.1 + notes));
+        if notes > 0.0 { Ok(bits / notes) } else { Err(invalid("there are no melodies to score")) }
     }
 
-    fn symbol_segments(&self, py: Python, pieces: Vec<Piece>) -> PyResult<Vec<Vec<Vec<u8>>>> {
-        self.each(py, pieces, |_, symbols, found| found.split(symbols).map(<[u8]>::to_vec).collect())
+    /// Each piece's segments, as words and as symbols.
+    fn symbol_segments(&self, py: Python, pieces: Vec<Piece>) -> PyResult<Vec<(String, Vec<Vec<u8>>)>> {
+        let representation = self.provenance.representation;
+        self.each(py, pieces, move |_, symbols, found| {
+            let words: Vec<_> = found.split(symbols).map(|segment| word(segment, representation)).collect();
+            (words.join(" "), found.split(symbols).map(<[u8]>::to_vec).collect())
+        })
     }
 
     fn named_segments(&self, py: Python, pieces: Vec<Piece>) -> PyResult<Vec<Vec<String>>> {

@@ -1,22 +1,32 @@
 //! Pakad for Python: the module `pakad._core`, which the package in `python/pakad` wraps.
 
-mod corpus;
+mod batch;
+mod build;
 mod errors;
+mod identifier;
 mod input;
 mod learn;
+mod pickle;
 mod piece;
+mod record;
+mod request;
+mod twins;
 mod worker;
 
 #[pyo3::pymodule]
 mod _core {
     #[pymodule_export]
-    use crate::corpus::{Identifier, build_corpus, twins};
+    use crate::build::build_corpus;
     #[pymodule_export]
-    use crate::input::{read, read_each, read_files};
+    use crate::identifier::Identifier;
+    #[pymodule_export]
+    use crate::input::{read, read_each, read_sources};
     #[pymodule_export]
     use crate::learn::{Classifier, Segmenter, symbols};
     #[pymodule_export]
     use crate::piece::Piece;
+    #[pymodule_export]
+    use crate::twins::{twin_groups, twins};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -23,7 +23,7 @@ impl Stop {
 }
 
 /// Each job has its own threads. Rayon's global ones would be missing after a fork, or busy with an abandoned job.
-fn threads() -> PyResult<rayon::ThreadPool> {
+pub fn threads() -> PyResult<rayon::ThreadPool> {
     rayon::ThreadPoolBuilder::new().build().map_err(|error| PyOSError::new_err(error.to_string()))
 }
 

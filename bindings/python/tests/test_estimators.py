@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone, is_classifier
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -111,6 +112,8 @@ def test_bad_input_is_named(model, planted):
     for X, y, message in [
         (melodies, labels[1:], "60 melodies and 59"),
         (melodies, [None, *labels[1:]], "item 0 has no label"),
+        (melodies, pd.array([*labels[1:], pd.NA], "string"), "item 59 has no label"),
+        (melodies, pd.Series([1, 2, pd.NA] * 20, dtype="Int64"), "item 2 has no label"),
         (melodies, [float("nan")] * 60, "item 0 has no label"),
         ([*melodies[1:], CHANT], labels, "item 59 is chant"),
         ([*melodies[1:], ""], labels, "item 59: "),
@@ -119,7 +122,7 @@ def test_bad_input_is_named(model, planted):
         with pytest.raises(ValueError, match=message):
             model.fit(X, y)
     with pytest.raises(TypeError, match="column"):
-        model.fit(np.array(melodies).reshape(-1, 1), labels)
+        model.fit(np.array(melodies).reshape(-1, 2), labels)
     with pytest.raises(ValueError, match="item 0 is chant"):
         model.fit(melodies, labels).predict([CHANT])
     with pytest.warns(pakad.ReadWarning, match="two dialects"):
@@ -133,10 +136,45 @@ def test_bad_input_is_named(model, planted):
 def test_neither_numpy_nor_scikit_learn_is_needed():
     script = """
 import sys
-sys.modules.update(numpy=None, sklearn=None, typing_extensions=None)
+sys.modules.update(numpy=None, pandas=None, sklearn=None, typing_extensions=None)
 import pakad
 X = ["S R G R S", "P D N D P"]
-for model in pakad.Classifier(), pakad.Segmenter():
-    print(model.fit(X, [1, 2]).predict(X))
+for model in pakad.Classifier(), pakad.Segmenter(random_state=None):
+    try:
+        model.predict(X)
+    except pakad.NotFittedError:
+        print(model.fit(X, [1, 2], sample_weight=[1, 2]).predict(X))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).splitlines() == ["[1, 2]"] * 2
+
+
+def test_identifying_imports_no_other_package():
+    script = "import sys, pakad; pakad.identify('S R G'); print({'numpy', 'pandas', 'sklearn'} & {*sys.modules})"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize("tradition", ["raga", "carnatic", "chant"])
+def test_each_tradition_can_be_learned(model, planted, tradition):
+    steps = dict(
+        zip(["S", "R", "G", "m", "P", "D", "N", "S'"], ["C4", "D4", "E4", "F4", "G4", "A4", "B4", "C5"], strict=True)
+    )
+    hints = {"tradition": tradition, "tonic": None if tradition == "chant" else "C4"}
+    pieces = [pakad.read(" ".join(map(steps.get, melody.split())), **hints) for melody in planted[0]]
+    fitted = pickle.loads(pickle.dumps(model.fit(pieces[:45], planted[1][:45])))
+    assert (fitted.tradition_, fitted.score(pieces[45:], planted[1][45:]) > 0.9) == (tradition, True)
+
+
+def test_what_the_first_release_pickled_still_loads():
+    """The fixture was pickled by version 0.1.0, along with what that version said of each object."""
+    old = pickle.loads((Path(__file__).parent / "fixtures/release-1.pickle").read_bytes())
+    for piece, fields in zip(old["pieces"], old["fields"], strict=True):
+        assert {name: getattr(piece, name) for name in fields} == fields
+        assert (piece.notices, piece.columns, piece.genre) == ([], {}, None)
+    assert pakad.identify(old["pieces"][0])["candidates"][0]["label"] == "Yaman"
+    X, (segmenter, classifier) = old["X"], old["steps"]
+    assert old["classifier"].decision_function(X).tolist() == old["decisions"]
+    assert old["segmenter"].segment(X) == old["segments"]
+    assert old["segmenter"].predict_proba(X).tolist() == old["probabilities"]
+    for segmented in (segmenter.transform(X), old["transformed"]):
+        assert classifier.decision_function(segmented).tolist() == old["step_decisions"]
+    assert clone(old["unfitted"]).fit(X, old["y"]).score(X, old["y"]) == 1

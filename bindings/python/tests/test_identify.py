@@ -1,10 +1,15 @@
 """Reading, identifying, twins and building, against the command line."""
 
+import gc
 import json
 import pickle
+import re
+import subprocess
+import sys
 from pathlib import Path
-from typing import get_type_hints
+from typing import get_args, get_type_hints
 
+import pandas as pd
 import pytest
 
 import pakad
@@ -30,6 +35,8 @@ def test_text_with_hints_is_answered_as_its_row_is(cli, cases):
         hints = {key: row.get(key) for key in ("tradition", "dialect", "tonic")}
         text = row.get("notation") or row["volpiano"]
         expected |= {"id": "notes", "label": None}
+        for notice in expected["notices"]:
+            notice["message"] = re.sub(r"^row .*?\): ", "", notice["message"])
         assert pakad.identify(text, **hints) == expected
         assert pakad.identify_many(iter([text]), **hints) == [expected]
 
@@ -38,6 +45,7 @@ def test_pieces_are_read_as_the_command_line_reads_them(cli, cases):
     pieces = pakad.read_files([cases])
     for copies in (pieces, pickle.loads(pickle.dumps(pieces))):
         for piece, expected in zip(copies, cli("read", "--json", cases), strict=True):
+            assert {key: value for key, value in piece.to_dict().items() if key in expected} == expected
             other = expected.pop("alternative")
             assert piece.alternative == (other and (other["dialect"], other["notes"]))
             assert {key: getattr(piece, key) for key in expected} == expected
@@ -46,14 +54,44 @@ def test_pieces_are_read_as_the_command_line_reads_them(cli, cases):
 def test_the_types_name_the_fields_that_records_have():
     identifier = pakad.Identifier()
     answer = identifier.identify(YAMAN, tonic="unknown")
+    evidence = get_type_hints(pakad.Answer)["evidence"]
+    failure = identifier.identify_many([None], errors="return")[0]
     for kind, record in [
         (pakad.Answer, answer),
-        (pakad.Candidate, answer["candidates"][0]),
-        (get_type_hints(pakad.Answer)["evidence"], answer["evidence"]),
+        (pakad.Candidate, {"form": ""} | answer["candidates"][0]),
+        (evidence, {"notes": ""} | answer["evidence"]),
+        (get_args(get_type_hints(evidence)["phrases"])[0], answer["evidence"]["phrases"][0]),
+        (pakad.Failure, failure),
+        (get_type_hints(pakad.Failure)["error"], failure["error"]),
         (pakad.Raga, identifier.raga("yaman")),
         (pakad.Manifest, identifier.manifest),
     ]:
         assert get_type_hints(kind).keys() == record.keys()
+    stub = Path(pakad.__file__).with_name("_core.pyi").read_text().split("class Piece:")[1].split("@final")[0]
+    assert set(re.findall(r"def ([a-z]\w+)", stub)) == {name for name in dir(pakad.read(YAMAN)) if name[0] != "_"}
+
+
+def test_a_bad_or_missing_melody_costs_only_its_own_row():
+    column = pd.Series([YAMAN, None, "dialect: sargam\nS R G Q P", pd.NA, float("nan"), "", 7, "\ud800", YAMAN])
+    first, *failures, last = pakad.identify_many(column, errors="return")
+    assert first == last == pakad.identify(YAMAN)
+    assert [[*failure] for failure in failures] == [["error"]] * 7
+    assert [failures[1]["error"][key] for key in ("kind", "line", "column", "text")] == ["read", 2, 7, "Q"]
+    assert failures[4]["error"]["cause"] == "no_notes"
+    frame = pakad.to_frame([first, *failures, last])
+    assert frame["error"].isna().tolist() == (frame["candidate1"] == "Yaman").tolist() == [True, *[False] * 7, True]
+    with pytest.raises(pakad.ReadError, match=r"item 500: .*NoneType") as caught:
+        pakad.identify_many(["S R G"] * 500 + [None, ""])
+    assert caught.value.index == 500
+
+
+@pytest.mark.parametrize("collecting", [False, True])
+def test_a_batch_leaves_the_garbage_collector_as_it_was(collecting):
+    (gc.enable if collecting else gc.disable)()
+    first, second = pakad.identify_many([YAMAN] * 2)
+    assert gc.isenabled() == collecting
+    first["candidates"][0].clear()
+    assert second == pakad.identify(YAMAN)
 
 
 def test_errors_have_positions():
@@ -81,6 +119,11 @@ def test_errors_have_positions():
         (lambda: pakad.identify(YAMAN, top=0), ValueError, "at least 1"),
         (lambda: pakad.identify(YAMAN, dialect="abc"), ValueError, "unknown dialect"),
         (lambda: pakad.identify(YAMAN, dialekt="sargam"), TypeError, "dialekt"),
+        (lambda: pakad.identify(YAMAN, strict="yes"), ValueError, "strict: .*boolean"),
+        (lambda: pakad.identify(YAMAN, tonic=["C"]), TypeError, "tonic"),
+        (lambda: pakad.identify_many([], errors="skip"), ValueError, '"raise" or "return"'),
+        (lambda: pakad.ragas("Malkaunz Todi"), pakad.ReadError, "is unknown"),
+        (lambda: pakad.Identifier().of("jazz"), ValueError, "unknown tradition"),
         (lambda: pakad.identify(Path("a.txt")), TypeError, "read_files"),
         (lambda: pakad.identify(pakad.read(YAMAN), tonic="unknown"), ValueError, "already read"),
         (lambda: pakad.identify_many(YAMAN), TypeError, "not a str"),
@@ -106,6 +149,30 @@ def test_twins_are_the_command_lines(cli, songs, planted):
     expected = {(pair["a"], pair["b"], pair["rule"]) for pair in cli("twins", "--json", songs, "copies.jsonl")}
     assert {(pieces[a].id, pieces[b].id, rule) for a, b, rule in found} == expected
     assert pakad.twins(planted[0] + copies) == found
+    assert pakad.to_frame(found).to_records(index=False).tolist() == found
+    groups = pakad.twin_groups(pieces)
+    assert all(groups[a] == groups[b] for a, b, _ in found)
+    assert len(set(groups)) >= len(pieces) - len(found)
+    assert pakad.twins(pieces, max_pairs=len(found)) == found
+    with pytest.raises(MemoryError, match="twin_groups"):
+        pakad.twins(pieces, max_pairs=len(found) - 1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on memory")
+@pytest.mark.parametrize(("megabytes", "limit"), [(4000, ""), (200, "max_pairs=None")])
+def test_many_copies_of_one_melody_never_abort_the_interpreter(megabytes, limit):
+    script = f"""
+import os, resource
+os.environ["RAYON_NUM_THREADS"] = "1"
+resource.setrlimit(resource.RLIMIT_AS, ({megabytes} << 20,) * 2)
+import pakad
+copies = [pakad.read("S R G m P D N S'")] * 6000
+try:
+    pakad.twins(copies, {limit})
+except MemoryError:
+    print(set(pakad.twin_groups(copies)))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "{0}\n"
 
 
 def test_an_artifact_is_the_command_lines_with_or_without_private_pieces(cli, songs, cases):

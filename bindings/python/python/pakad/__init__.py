@@ -5,13 +5,17 @@
 'Yaman'
 """
 
+from typing import TYPE_CHECKING
+
+from ._build import build_corpus
 from ._core import VERSION as _VERSION
 from ._core import Piece
-from ._corpus import Identifier, build_corpus, identify, identify_many, twins
-from ._errors import BuildError, Error, LoadError, NotFittedError, PrivacyError, ReadError, ReadWarning
-from ._estimators import Classifier, Segmenter
-from ._reading import read, read_files
-from ._records import Answer, Candidate, Hints, Manifest, Raga, Twin
+from ._errors import BuildError, Error, LoadError, PrivacyError, ReadError, ReadWarning
+from ._frames import to_frame
+from ._identifier import Identifier, identify, identify_many, ragas
+from ._reading import read, read_all, read_files
+from ._records import Answer, Candidate, Failure, Hints, Manifest, Notice, Raga, Twin
+from ._twins import twin_groups, twins
 
 __version__ = _VERSION
 
@@ -21,11 +25,13 @@ __all__ = [
     "Candidate",
     "Classifier",
     "Error",
+    "Failure",
     "Hints",
     "Identifier",
     "LoadError",
     "Manifest",
     "NotFittedError",
+    "Notice",
     "Piece",
     "PrivacyError",
     "Raga",
@@ -36,7 +42,27 @@ __all__ = [
     "build_corpus",
     "identify",
     "identify_many",
+    "ragas",
     "read",
+    "read_all",
     "read_files",
+    "to_frame",
+    "twin_groups",
     "twins",
 ]
+
+if TYPE_CHECKING:
+    from ._base import NotFittedError
+    from ._estimators import Classifier, Segmenter
+else:
+
+    def __getattr__(name: str) -> type:
+        # These derive from scikit-learn's classes where it is installed, and it takes a second to import.
+        if name not in ("Classifier", "NotFittedError", "Segmenter"):
+            raise AttributeError(f"module 'pakad' has no attribute {name!r}")
+        from . import _estimators
+
+        return getattr(_estimators, name)
+
+    def __dir__() -> list[str]:
+        return [*{*globals(), *__all__}]

@@ -1,31 +1,47 @@
-"""scikit-learn's conventions, kept without importing it or needing NumPy."""
+"""scikit-learn's conventions, kept whether or not it and NumPy are installed."""
 
 from __future__ import annotations
 
 import inspect
-import warnings
+import math
+import random
+import sys
 from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
-from . import _core
 from ._core import Piece
-from ._errors import NotFittedError, PrivacyError, ReadWarning
-from ._reading import batch
+from ._errors import Error, PrivacyError
+from ._reading import batch, is_missing, pieces_of, warn
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
+    _Estimator = object
+    _NotFitted = AttributeError
+else:
+    try:
+        # Its base class brings metadata routing, and the diagrams that notebooks show.
+        from sklearn.base import BaseEstimator as _Estimator
+        from sklearn.exceptions import NotFittedError as _NotFitted
+    except ImportError:
+        _Estimator, _NotFitted = object, AttributeError
+
 Array = Any
 """A NumPy array where NumPy is installed, and otherwise a list."""
+Weights = Iterable[float] | None
 
 
-def array(values: list[Any]) -> Array:
+class NotFittedError(Error, _NotFitted):
+    """An estimator was used before `fit`. Where scikit-learn is installed, this is its NotFittedError too."""
+
+
+def array(values: list[Any], dtype: type | None = None) -> Array:
     try:
         import numpy
     except ImportError:
         return values
-    return numpy.array(values)
+    return numpy.array(values, dtype)
 
 
 def whole(name: str, value: Any) -> int:
@@ -35,29 +51,52 @@ def whole(name: str, value: Any) -> int:
     return int(value)
 
 
-def labels_of(y: Iterable[Any]) -> list[Any]:
+def seed_of(random_state: Any) -> int:
+    """Take a seed, or draw one from a NumPy generator. None stands for NumPy's global one, or else Python's."""
+    source = sys.modules.get("numpy.random") or random if random_state is None else random_state
+    return int(source.random() * 2**53) if hasattr(source, "random") else whole("random_state", source)
+
+
+def labels_of(y: Iterable[Any] | None, count: int) -> list[Any]:
+    if y is None:
+        raise ValueError("this estimator requires y to be passed, but the target y is None")
     labels = batch(y)
+    if len(labels) != count:
+        raise ValueError(f"each melody needs one label, but there are {count} melodies and {len(labels)} labels")
     for index, label in enumerate(labels):
-        # A data frame's missing value is NaN, which differs from itself.
-        if label is None or label != label:
+        if is_missing(label):
             raise ValueError(f"item {index} has no label: leave it out")
     return labels
 
 
-def pieces_of(X: Iterable[Any], tradition: str | None) -> list[Piece]:
+def weights_of(sample_weight: Weights, count: int) -> list[float]:
+    if sample_weight is None:
+        return [1.0] * count
+    try:
+        weights = [float(weight) for weight in batch(sample_weight)]
+    except TypeError as error:
+        raise ValueError(f"sample_weight must be a list or a column of numbers: {error}") from None
+    if len(weights) != count:
+        raise ValueError(f"there are {count} melodies and {len(weights)} weights in sample_weight")
+    if not all(0 <= weight < math.inf for weight in weights) or not any(weights):
+        raise ValueError("the weights in sample_weight must be finite and not negative, and not all zero")
+    return weights
+
+
+def one_tradition(X: Iterable[Any], tradition: str | None) -> list[Piece]:
     """Read melodies that must all be of this tradition, or else of the first one's."""
-    pieces = _core.read_each(batch(X), {})
+    pieces = pieces_of(X, {})
     for index, piece in enumerate(pieces):
         if piece.tradition != (tradition := tradition or piece.tradition):
-            raise ValueError(f"item {index} is {piece.tradition}, but the model is of {tradition}")
+            advice = "if that is wrong, give `pakad.read` a tradition"
+            raise ValueError(f"item {index} is {piece.tradition}, but the model is of {tradition}: {advice}")
     if doubtful := [index for index, piece in enumerate(pieces) if piece.alternative]:
         first = f"item {doubtful[0]} was read as {pieces[doubtful[0]].dialect}"
-        message = f"melodies that fit two dialects: {len(doubtful)} ({first}). Give `pakad.read` a dialect"
-        warnings.warn(message, ReadWarning, stacklevel=4)
+        warn(f"melodies that fit two dialects: {len(doubtful)} ({first}). Give `pakad.read` a dialect")
     return pieces
 
 
-class Estimator:
+class Estimator(_Estimator):
     """Its parameters are its constructor's arguments. What `fit` sets ends with an underscore."""
 
     classes_: Array
@@ -132,10 +171,12 @@ class Estimator:
         return array([classes[row.index(max(row))] for row in self._in_order(rows)])
 
 
-def accuracy(predicted: Array, y: Iterable[Any]) -> float:
-    labels = labels_of(y)
-    if len(labels) != len(predicted) or not labels:
-        raise ValueError(f"there are {len(predicted)} melodies and {len(labels)} labels to score")
+def accuracy(predicted: Array, y: Iterable[Any], sample_weight: Weights) -> float:
+    labels, weights = labels_of(y, len(predicted)), weights_of(sample_weight, len(predicted))
+    if not labels:
+        raise ValueError("there are no melodies to score")
     if isinstance(labels[0], str) != isinstance(predicted[0], str):
         raise ValueError(f"a label such as {labels[0]!r} is not of the type that the model was fitted on")
-    return sum(bool(ours == theirs) for ours, theirs in zip(predicted, labels, strict=True)) / len(labels)
+    return sum(weight for ours, theirs, weight in zip(predicted, labels, weights, strict=True) if ours == theirs) / sum(
+        weights
+    )

@@ -2,19 +2,58 @@
 
 from typing import Literal, NamedTuple, TypedDict
 
-Tradition = Literal["raga", "chant"]
+Tradition = Literal["raga", "carnatic", "chant"]
 
 
 class Hints(TypedDict, total=False):
     """Keyword arguments that say how to read pieces which do not say so themselves."""
 
-    tradition: Tradition | None
+    tradition: Tradition | Literal["hindustani"] | None
     dialect: str | None
-    """sargam, sargam-m, omenad, syllables, indic, western, volpiano or gabc."""
+    """sargam, sargam-m, omenad, syllables, indic, swaras, swaras-12, western, volpiano or gabc."""
     tonic: str | None
     """The pitch of Sa, such as C# or Db4; or unknown."""
     flat_scope: str | None
     """How long a flat lasts in chant: customary, note, word, bar, natural or ignore."""
+    column: str | None
+    """The column or JSON field that holds the melody, in place of one with a usual name."""
+    strict: bool | None
+    """Refuse a piece for any mark that cannot be read, where a few would leave gaps."""
+
+
+class Notice(TypedDict):
+    """Something that the reader left out or assumed. `line` and `column` count from 1."""
+
+    kind: Literal["passed_over", "unread", "cut", "assumed"]
+    message: str
+    line: int | None
+    column: int | None
+    text: str | None
+
+
+class Line(TypedDict):
+    """What a line of a page was taken for. Lines count from 1."""
+
+    line: int
+    role: Literal["title", "field", "theory", "section", "notes", "lyrics", "tala", "strokes", "other"]
+
+
+class Fault(TypedDict):
+    """What the exception would have said."""
+
+    kind: str
+    message: str
+    cause: str
+    file: str | None
+    line: int | None
+    column: int | None
+    text: str | None
+
+
+class Failure(TypedDict):
+    """What stands in a batch's results for a melody that could not be read or answered."""
+
+    error: Fault
 
 
 class _Ranked(TypedDict):
@@ -23,9 +62,12 @@ class _Ranked(TypedDict):
 
 
 class Candidate(_Ranked, total=False):
-    """A raga or a mode. Where the piece's tonic is unknown, `tonic` is the written note that is its Sa."""
+    """A raga or a mode."""
 
     tonic: str
+    """The written note that is its Sa, where the piece's tonic is unknown."""
+    form: str
+    """The form that fits best, where the table has several and this is not the first."""
 
 
 class OtherReading(_Ranked):
@@ -41,19 +83,32 @@ class Span(TypedDict):
     end: int
 
 
-class PhraseMatch(TypedDict):
-    """One occurrence of a characteristic phrase."""
+class Section(TypedDict):
+    """A stretch of a chant. Its span is empty if it was cut."""
 
-    phrase: str
+    kind: Literal["chant", "verse", "psalm_tone", "ending"]
     notes: Span
 
 
-class Evidence(TypedDict):
-    """The first candidate's phrases, the notes foreign to it, and what separates it from the second."""
+class PhraseMatch(TypedDict):
+    """One occurrence of a characteristic phrase: the piece's own notes, and the table's phrase that they follow."""
 
+    phrase: str
+    follows: str
+    notes: Span
+
+
+class _Reasons(TypedDict):
     phrases: list[PhraseMatch]
     foreign: list[int]
     contrast: list[str]
+
+
+class Evidence(_Reasons, total=False):
+    """The first candidate's phrases, the notes foreign to it, and what separates it from the second."""
+
+    notes: str
+    """The notes as they were taken, where that is not as they were read: from another Sa, or in another dialect."""
 
 
 class _Unexplained(TypedDict):
@@ -61,9 +116,12 @@ class _Unexplained(TypedDict):
     label: str | None
     tradition: Tradition
     candidates: list[Candidate]
+    none_of_these: float
     abstained: str | None
     dialect: str
     other_reading: OtherReading | None
+    assumed: str | None
+    notices: list[Notice]
 
 
 class Answer(_Unexplained, total=False):
@@ -73,19 +131,28 @@ class Answer(_Unexplained, total=False):
 
 
 class Raga(TypedDict):
-    """A raga as the table gives it, in twelve-letter sargam."""
+    """A raga as the table gives it, in its tradition's spelling. What the table does not give is empty."""
 
     name: str
+    tradition: Tradition
+    form: str
     aliases: list[str]
     thaat: str
+    mela: int | None
     aroh: str
     avroh: str
+    jati: str
     phrases: list[str]
     vadi: str
     samvadi: str
     resting: str
     weak: str
     forbidden: str
+    anya: str
+    time: str
+    allied: list[str]
+    counterpart: str
+    other_forms: list["Raga"]
 
 
 class Credit(TypedDict):

@@ -1,0 +1,66 @@
+//! Asks the same of many melodies.
+
+use std::time::{Duration, Instant};
+
+use pakad::api::Error;
+use pyo3::prelude::*;
+use pyo3::types::PyList;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::errors::{exception, item_exception};
+use crate::input::Input;
+use crate::record::{Records, record};
+use crate::request::Reader;
+use crate::worker;
+
+/// Melodies are taken in rounds of about this long, so Ctrl-C is soon heard and only the results pile up.
+const ROUND: Duration = Duration::from_millis(10);
+
+/// Something to ask of a piece.
+pub trait Question: Sync {
+    fn reply<'a>(&'a self, piece: &'a pakad::Piece) -> Result<impl Serialize + Send + 'a, Error>;
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Row<T> {
+    Reply(T),
+    Failed { error: Error },
+}
+
+/// The reply for one melody.
+pub fn ask<'py>(question: &impl Question, item: &Bound<'py, PyAny>, reader: &Reader) -> PyResult<Bound<'py, PyAny>> {
+    let (py, input, mut piece) = (item.py(), Input::one(item, reader)?, None);
+    let slot = &mut piece;
+    let reply = py.detach(move || question.reply(slot.insert(input.piece(&reader.hints)?)));
+    record(py, &reply.map_err(exception)?)
+}
+
+/// The reply for each melody, on all cores. A bad one raises, or else has its error in place of a reply.
+pub fn ask_each<'py>(
+    question: &impl Question,
+    items: &Bound<'py, PyAny>,
+    reader: &Reader,
+    past_errors: bool,
+) -> PyResult<Bound<'py, PyList>> {
+    let (py, inputs, threads) = (items.py(), Input::all(items, reader)?, worker::threads()?);
+    let (mut records, rows) = (Records::new(py, inputs.len()), PyList::empty(py));
+    let mut size = threads.current_num_threads();
+    while rows.len() < inputs.len() {
+        let (start, round) = (Instant::now(), &inputs[rows.len()..inputs.len().min(rows.len() + size)]);
+        let mut pieces = vec![None; round.len()];
+        let slots = round.par_iter().zip(&mut pieces);
+        let replies = slots.map(|(input, slot)| question.reply(slot.insert(input.piece(&reader.hints)?)));
+        let replies: Vec<_> = py.detach(|| threads.install(|| replies.collect()));
+        size = if start.elapsed() < ROUND { size * 2 } else { (size / 2).max(threads.current_num_threads()) };
+        let failure = replies.iter().zip(rows.len()..).find_map(|(reply, index)| Some((reply.as_ref().err()?, index)));
+        if let Some((error, index)) = failure.filter(|_| !past_errors) {
+            return Err(item_exception(error.clone(), Some(index)));
+        }
+        records
+            .extend(&rows, replies.into_iter().map(|it| it.map_or_else(|error| Row::Failed { error }, Row::Reply)))?;
+        py.check_signals()?;
+    }
+    Ok(rows)
+}
