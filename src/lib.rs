@@ -13,8 +13,10 @@
 
 pub mod api;
 mod artifact;
+pub mod check;
 #[cfg(feature = "cli")]
 pub mod cli;
+pub mod draw;
 pub mod formats;
 mod identify;
 pub mod learn;
@@ -25,6 +27,7 @@ pub mod notation;
 mod paper;
 #[cfg(feature = "pipeline")]
 pub mod pipeline;
+pub mod search;
 pub mod segment;
 mod tradition;
 pub mod twins;

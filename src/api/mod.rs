@@ -10,7 +10,9 @@ mod ragas;
 mod tally;
 mod twins;
 
+pub use crate::melody::Columns;
 pub use error::{Error, ErrorKind};
+pub(crate) use options::parsed;
 pub use options::{IdentifyOptions, ReadOptions};
 pub use piece::PieceReply;
 pub use ragas::{ragas, unknown_name};

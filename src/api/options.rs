@@ -41,7 +41,7 @@ pub struct ReadOptions {
     pub strict: bool,
 }
 
-fn parsed<'de, D: Deserializer<'de>, T: FromStr<Err = String>>(from: D) -> Result<Option<T>, D::Error> {
+pub(crate) fn parsed<'de, D: Deserializer<'de>, T: FromStr<Err = String>>(from: D) -> Result<Option<T>, D::Error> {
     Option::<String>::deserialize(from)?.map(|name| name.parse().map_err(serde::de::Error::custom)).transpose()
 }
 

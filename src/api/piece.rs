@@ -1,11 +1,12 @@
 //! A piece as it was read.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::{Serialize, Serializer};
 
-use crate::melody::{Boundary, Caveat, Dialect, Melody, Notice, Piece, Reading, Role, Section, Tradition, Visibility};
+use crate::melody::{
+    Boundary, Caveat, Columns, Dialect, Melody, Notice, Piece, Reading, Role, Section, Tradition, Visibility,
+};
 
 /// What `pakad read --json` prints.
 #[derive(Serialize)]
@@ -29,8 +30,8 @@ pub struct PieceReply<'a> {
     sections: &'a [Section],
     notices: &'a [Notice],
     alternative: Option<Spelled<'a>>,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    columns: BTreeMap<&'a str, &'a str>,
+    #[serde(skip_serializing_if = "Columns::is_empty")]
+    columns: Columns<'a>,
 }
 
 #[derive(Serialize)]
@@ -110,7 +111,7 @@ impl<'a> PieceReply<'a> {
             sections: &reading.sections,
             notices: &reading.notices,
             alternative: reading.alternative.as_deref().map(spelled),
-            columns: piece.columns.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect(),
+            columns: Columns::of(piece),
         }
     }
 }

@@ -23,6 +23,9 @@ pub(super) struct Args {
     /// Go past pieces that cannot be read, and count them in the report
     #[arg(long)]
     skip_bad: bool,
+    /// Also give the accuracy for each value of this column that five or more melodies share; repeat for more
+    #[arg(long, value_name = "COLUMN")]
+    by: Vec<String>,
     /// Print the report as one JSON object
     #[arg(long)]
     json: bool,
@@ -36,7 +39,13 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
     let inputs = args.private.iter().chain(&args.corpus);
     let page = args.html.as_ref().map(|path| Output::new(path, Kind::REPORT, inputs)).transpose()?;
-    let report = pipeline::eval_past(load(args.corpus.as_deref())?, &args.private, &args.hints.hints(), args.skip_bad)?;
+    let report = pipeline::eval_past(
+        load(args.corpus.as_deref())?,
+        &args.private,
+        &args.hints.hints(),
+        args.skip_bad,
+        &args.by,
+    )?;
     // The page comes first, so that a closed pipe can't leave it unwritten.
     page.map_or(Ok(()), |page| page.write(report.html().as_bytes()))?;
     if args.json { write_json(out, &report) } else { write!(out, "{report}") }?;

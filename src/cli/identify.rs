@@ -9,8 +9,9 @@ use rayon::prelude::*;
 
 use super::corpus::CorpusArgs;
 use super::input::Input;
+use super::table::Table;
 use super::{percent, warn, write_json};
-use crate::api::{IdentifyOptions, unknown_name};
+use crate::api::{Columns, IdentifyOptions, unknown_name};
 use crate::{Answer, Identifier, Piece, escape};
 
 /// Name the raga or mode of each piece
@@ -42,27 +43,25 @@ pub(super) struct Args {
 /// Pieces are answered in parallel, in batches of about this many notes, so memory does not grow with the input.
 const BATCH_NOTES: usize = 20_000;
 
-pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
+pub(super) fn run(mut args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
     let identifier = args.corpus.with(&args.with, &args.input.hints)?;
     let top = args.options.top.get().min(identifier.labels().count());
-    if args.csv {
+    args.input.keep_columns = args.json || args.csv;
+    let mut table = args.csv.then(|| {
         let candidates = (1..=top).flat_map(|place| [format!("candidate{place}"), format!("probability{place}")]);
-        write_row(
-            out,
-            ["id", "title", "label", "abstained", "dialect", "tonic"]
-                .map(String::from)
-                .into_iter()
-                .chain(candidates)
-                .chain(["none_of_these", "tradition", "notices"].map(String::from)),
-        )?;
-    }
+        let facts = ["id", "title", "label", "abstained", "dialect", "tonic"].map(String::from).into_iter();
+        Table::new(facts.chain(candidates).chain(["none_of_these", "tradition", "notices"].map(String::from)))
+    });
     let colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let render = |piece: &Piece| {
         let answer = args.options.answer(identifier, piece).map_err(|error| error.in_file(&piece.id))?;
-        let mut text = Vec::new();
+        let (mut text, mut cells) = (Vec::new(), Vec::new());
         match (args.json, args.csv) {
             (true, _) => write_json(&mut text, &answer),
-            (_, true) => write_row(&mut text, row(piece, &answer, top)),
+            (_, true) => {
+                cells.extend(row(piece, &answer, top));
+                Ok(())
+            }
             _ => write_text(
                 &mut text,
                 identifier,
@@ -71,24 +70,24 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
                 if colour { Style::new().bold() } else { Style::new() },
             ),
         }?;
-        anyhow::Ok(text)
+        anyhow::Ok((text, cells))
     };
     let mut refused = false;
     let mut flush = |batch: &mut Vec<Piece>| {
         // One piece is not worth starting threads for.
         let texts: Vec<_> =
             if batch.len() > 1 { batch.par_iter().map(render).collect() } else { batch.iter().map(render).collect() };
-        batch.clear();
-        for text in texts {
-            match text {
-                Ok(text) => out.write_all(&text)?,
-                Err(error) => {
+        for (piece, text) in batch.drain(..).zip(texts) {
+            match (text, &mut table) {
+                (Ok((_, cells)), Some(table)) => table.row(cells.into_iter(), Columns::of(&piece))?,
+                (Ok((text, _)), None) => out.write_all(&text)?,
+                (Err(error), _) => {
                     refused = true;
                     warn(format_args!("error: {error}"));
                 }
             }
         }
-        out.flush()
+        anyhow::Ok(out.flush()?)
     };
     let (mut batch, mut notes) = (Vec::new(), 0);
     let code = args.input.each(|piece| {
@@ -101,13 +100,8 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
         Ok(())
     })?;
     flush(&mut batch)?;
+    table.map_or(Ok(()), |table| table.write(out))?;
     Ok(if refused { ExitCode::FAILURE } else { code })
-}
-
-fn write_row(out: &mut dyn Write, cells: impl Iterator<Item = String>) -> io::Result<()> {
-    let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
-    writer.write_record(cells.map(|cell| escape::cell(&cell).into_owned()))?;
-    out.write_all(&writer.into_inner().map_err(|error| error.into_error())?)
 }
 
 fn row(piece: &Piece, answer: &Answer, top: usize) -> impl Iterator<Item = String> {

@@ -23,11 +23,16 @@ pub(super) struct Input {
     notes: Option<String>,
     #[command(flatten)]
     pub(super) hints: ReadOptions,
+    /// What a command needs beyond the notes. See [`Hints`].
+    #[arg(skip)]
+    pub(super) keep_columns: bool,
+    #[arg(skip)]
+    pub(super) keep_places: bool,
 }
 
 impl Input {
     pub(super) fn of(sources: &[PathBuf], hints: &ReadOptions) -> Self {
-        Self { sources: sources.to_vec(), notes: None, hints: hints.clone() }
+        Self { sources: sources.to_vec(), notes: None, hints: hints.clone(), keep_columns: false, keep_places: false }
     }
 
     /// Calls `each` on every piece, until it fails. Bad pieces and a count of skips go to standard error.
@@ -100,7 +105,7 @@ impl Input {
     }
 
     fn entries(&self, each: sources::Sink) -> ControlFlow<()> {
-        let hints = self.hints.hints();
+        let hints = Hints { keep_columns: self.keep_columns, keep_places: self.keep_places, ..self.hints.hints() };
         let typed = Origin { file: "notes".into(), real: "notes".into(), mark: None };
         if let Some(notes) = &self.notes {
             each(&typed, formats::read_text(notes, &hints).into(), None)?;

@@ -2,6 +2,7 @@
 
 mod audit;
 mod build;
+mod check;
 mod corpus;
 mod eval;
 mod identify;
@@ -10,7 +11,10 @@ mod inspect;
 mod ragas;
 mod read;
 mod reproduce;
+mod search;
 mod segment;
+mod similar;
+mod table;
 mod tune;
 mod twins;
 
@@ -36,6 +40,9 @@ enum Command {
     Identify(identify::Args),
     Read(read::Args),
     Ragas(ragas::Args),
+    Check(check::Args),
+    Search(search::Args),
+    Similar(similar::Args),
     Audit(audit::Args),
     Twins(twins::Args),
     Segment(segment::Args),
@@ -58,6 +65,9 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
     let outcome = match command {
         Command::Identify(args) => identify::run(args, &mut out),
         Command::Ragas(args) => ragas::run(args, &mut out),
+        Command::Check(args) => check::run(args, &mut out),
+        Command::Search(args) => search::run(args, &mut out),
+        Command::Similar(args) => similar::run(args, &mut out),
         Command::Audit(args) => audit::run(args, &mut out),
         Command::BuildCorpus(args) => build::run(args, &mut out),
         Command::Eval(args) => eval::run(args, &mut out),
@@ -124,4 +134,30 @@ fn warn(message: impl std::fmt::Display) {
 fn write_json(out: &mut dyn Write, value: &impl serde::Serialize) -> io::Result<()> {
     serde_json::to_writer(&mut *out, value)?;
     writeln!(out)
+}
+
+/// Some notes as people count them, from 1, with the first one's line and column.
+fn place(notes: std::ops::Range<usize>, in_text: Option<(u32, u32)>) -> String {
+    let notes = if notes.len() == 1 {
+        format!("note {}", notes.end)
+    } else {
+        format!("notes {}-{}", notes.start + 1, notes.end)
+    };
+    in_text.map_or_else(|| notes.clone(), |(line, column)| format!("{notes} (line {line}, column {column})"))
+}
+
+fn indented(out: &mut dyn Write, spaces: usize, lines: impl std::fmt::Display) -> io::Result<()> {
+    lines.to_string().lines().try_for_each(|line| writeln!(out, "{}", format!("{:spaces$}{line}", "").trim_end()))
+}
+
+/// Writes the picture that `--svg` asks for, of no more staves than a viewer can show.
+fn draw_staves<'a>(
+    picture: &crate::pipeline::Output,
+    staves: impl ExactSizeIterator<Item = crate::draw::Staff<'a>>,
+) -> anyhow::Result<()> {
+    const MOST: usize = 200;
+    if staves.len() > MOST {
+        warn(format_args!("the picture has the first {MOST} of {}", staves.len()));
+    }
+    Ok(picture.write(crate::draw::svg(staves.take(MOST)).as_bytes())?)
 }

@@ -4,8 +4,9 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use super::input::Input;
+use super::table::Table;
 use super::write_json;
-use crate::api::PieceReply;
+use crate::api::{Columns, PieceReply};
 use crate::escape::terminal;
 use crate::notation::Section;
 use crate::{Boundary, Melody, Piece, Visibility};
@@ -23,9 +24,32 @@ pub(super) struct Args {
     /// Print one JSON object per piece
     #[arg(long)]
     json: bool,
+    /// Print one CSV row per piece
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
 }
 
-pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
+pub(super) fn run(mut args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
+    args.input.keep_columns = args.json || args.csv;
+    if args.csv {
+        let mut table = Table::new(["id", "title", "label", "tradition", "dialect", "notes", "notices"]);
+        let code = args.input.each(|piece| {
+            let (Piece { id, title, label, reading, .. }, melody) = (&piece, piece.melody());
+            let notices: Vec<String> = reading.notices.iter().map(ToString::to_string).collect();
+            let [title, label] = [title, label].map(|it| it.clone().unwrap_or_default());
+            let cells = [
+                id.clone(),
+                title,
+                label,
+                melody.tradition.to_string(),
+                reading.dialect.to_string(),
+                melody.names(),
+                notices.join("; "),
+            ];
+            table.row(cells.into_iter(), Columns::of(&piece))
+        })?;
+        return table.write(out).map(|()| code);
+    }
     let mut gap = "";
     args.input.each(|piece| {
         if args.json {

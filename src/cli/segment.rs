@@ -12,7 +12,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::input::Input;
-use super::{label, warn, write_json};
+use super::{draw_staves, label, warn, write_json};
+use crate::api::Columns;
+use crate::draw::{self, Staff};
 use crate::escape::terminal;
 use crate::pipeline::{Kind, Output, progress, read_stored};
 use crate::segment::{Fit, Options, Provenance, Segmenter};
@@ -39,6 +41,12 @@ pub(super) struct Args {
     /// How many characteristic segments to list for each class
     #[arg(long, value_name = "N", default_value_t = 5)]
     top: usize,
+    /// Write a chant's segments in Volpiano
+    #[arg(long)]
+    volpiano: bool,
+    /// Also draw the segments in staff notation
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
     /// Print only the summary
     #[arg(long)]
     summary: bool,
@@ -85,6 +93,10 @@ struct Line<'a> {
     class: Option<&'a str>,
     #[serde(flatten)]
     fit: Option<Fit>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    volpiano: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Columns::is_empty")]
+    columns: Columns<'a>,
 }
 
 #[derive(Serialize)]
@@ -103,14 +115,18 @@ struct Summary<'a> {
 struct Characteristic<'a> {
     class: Option<&'a str>,
     segment: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    volpiano: Option<String>,
     count: u64,
     elsewhere: u64,
 }
 
-pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
+pub(super) fn run(mut args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
     let loaded = args.load.as_deref().map(load).transpose()?;
     let output =
         args.training.save.as_ref().map(|path| Output::new(path, Kind::SEGMENTER, args.input.sources())).transpose()?;
+    let picture = args.svg.as_ref().map(|path| Output::new(path, Kind::STAVES, args.input.sources())).transpose()?;
+    args.input.keep_columns = args.json || picture.is_some();
     let (pieces, code) = if output.is_some() { args.input.all_public() } else { args.input.all() }?;
     let Some(first) = pieces.first() else { return Ok(code) };
     let tradition = loaded.as_ref().map_or(first.melody().tradition, |(_, provenance)| provenance.tradition);
@@ -128,19 +144,32 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
     let representation = provenance.representation;
     let found: Vec<_> =
         pieces.par_iter().map(|piece| segmenter.segment(&piece.melody().symbols(representation))).collect();
+    let staves = pieces.iter().zip(&found).map(|(piece, found)| Staff {
+        piece,
+        shown: 0..piece.melody().notes.len(),
+        marked: found.ranges(piece.melody(), representation),
+    });
+    picture.map_or(Ok(()), |picture| draw_staves(&picture, staves))?;
     for (piece, found) in pieces.iter().zip(&found).filter(|_| !args.summary) {
+        let in_volpiano = |at| draw::volpiano(&piece.melody().notes[at], tradition);
+        let volpiano =
+            args.volpiano.then(|| found.ranges(piece.melody(), representation).into_iter().map(in_volpiano).collect());
         let line = Line {
             id: &piece.id,
             segments: found.names(piece.melody(), representation),
             label: label(piece),
             class: found.class.map(|class| &segmenter.classes()[class][..]),
             fit: Fit::of([found]),
+            volpiano: volpiano.flatten(),
+            columns: Columns::of(piece),
         };
         if args.json {
             write_json(out, &line)?;
         } else {
             let class = line.class.map(|class| format!("  ({})", terminal(class))).unwrap_or_default();
-            writeln!(out, "{}{class}\n  {}\n", terminal(line.id), line.segments.join(" | "))?;
+            let segments =
+                line.volpiano.map_or_else(|| line.segments.join(" | "), |it| format!("1---{}---4", it.join("-3-")));
+            writeln!(out, "{}{class}\n  {segments}\n", terminal(line.id))?;
         }
     }
     let summary = Summary {
@@ -148,7 +177,7 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
         trained_on: args.load.is_none(),
         fit: Fit::of(&found).context("the pieces have no notes")?,
         provenance: &provenance,
-        characteristic: characteristic(&segmenter, &provenance, args.top),
+        characteristic: characteristic(&segmenter, &provenance, args.top, args.volpiano),
     };
     match (args.json, args.summary) {
         (true, true) => write_json(out, &summary)?,
@@ -202,13 +231,28 @@ impl Training {
     }
 }
 
-fn characteristic<'a>(segmenter: &'a Segmenter, provenance: &Provenance, top: usize) -> Vec<Characteristic<'a>> {
+fn characteristic<'a>(
+    segmenter: &'a Segmenter,
+    provenance: &Provenance,
+    top: usize,
+    in_volpiano: bool,
+) -> Vec<Characteristic<'a>> {
+    let note = |&symbol: &u8| {
+        let note = Note::new((symbol & 127) as i8 + Note::RANGE.start(), Boundary::None);
+        Note { liquescent: symbol > 127, ..note }
+    };
+    let volpiano = |symbols: &[u8]| {
+        // A symbol keeps no spelling, and Volpiano's only black keys are flats.
+        let flat = |note: Note| Note { accidental: -i8::from(matches!(note.class(), 3 | 10)), ..note };
+        let notes: Vec<Note> = symbols.iter().map(note).map(flat).collect();
+        draw::volpiano(&notes, provenance.tradition)
+            .filter(|_| in_volpiano && provenance.representation != Representation::Intervals)
+    };
     let name = |&symbol: &u8| match provenance.representation {
         Representation::Intervals if symbol == 128 => "0".to_owned(),
         Representation::Intervals => format!("{:+}", i16::from(symbol) - 128),
         Representation::Pitches | Representation::Collapsed => {
-            let note = Note::new((symbol & 127) as i8 + Note::RANGE.start(), Boundary::None);
-            note.name(provenance.tradition) + if symbol > 127 { "~" } else { "" }
+            note(&symbol).name(provenance.tradition) + if symbol > 127 { "~" } else { "" }
         }
     };
     let by_class = segmenter.characteristic(top).into_iter().enumerate();
@@ -216,6 +260,7 @@ fn characteristic<'a>(segmenter: &'a Segmenter, provenance: &Provenance, top: us
     all.map(|(class, segment)| Characteristic {
         class: segmenter.classes().get(class).map(String::as_str),
         segment: segment.symbols.iter().map(name).collect::<Vec<_>>().join(" "),
+        volpiano: volpiano(&segment.symbols),
         count: segment.count,
         elsewhere: segment.elsewhere,
     })
@@ -229,7 +274,8 @@ impl Summary<'_> {
                 Some(class) => writeln!(out, "Characteristic of {} (uses, uses elsewhere)", terminal(class))?,
                 None => writeln!(out, "Characteristic segments (uses)")?,
             }
-            for Characteristic { class, segment, count, elsewhere } in segments {
+            for Characteristic { class, segment, volpiano, count, elsewhere } in segments {
+                let segment = volpiano.as_ref().unwrap_or(segment);
                 let elsewhere = class.map(|_| format!(" {elsewhere:6}")).unwrap_or_default();
                 writeln!(out, "{count:6}{elsewhere}  {segment}")?;
             }

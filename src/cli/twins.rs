@@ -6,9 +6,10 @@ use std::process::ExitCode;
 use serde::Serialize;
 
 use super::input::Input;
-use super::{label, warn, write_json};
+use super::{indented, label, warn, write_json};
 use crate::Piece;
 use crate::escape::terminal;
+use crate::search::{Alignment, align};
 use crate::twins::{self, Rule};
 
 /// List the pairs of pieces that are the same melody
@@ -23,6 +24,9 @@ use crate::twins::{self, Rule};
 pub(super) struct Args {
     #[command(flatten)]
     input: Input,
+    /// Show why: set each pair's notes side by side, with the differences marked
+    #[arg(long, visible_alias = "why")]
+    align: bool,
     /// Print one JSON object per pair
     #[arg(long)]
     json: bool,
@@ -35,6 +39,8 @@ struct Line<'a> {
     rule: Rule,
     /// The two labels, if they differ.
     conflict: Option<(&'a str, &'a str)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    alignment: Option<Alignment>,
 }
 
 pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
@@ -44,7 +50,11 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
     let (mut pairs, mut conflicts) = (0_u64, 0_u64);
     for twin in twins::each_pair(&melodies) {
         let conflict = labels[twin.a].zip(labels[twin.b]).filter(|(a, b)| a != b);
-        let line = Line { a: &pieces[twin.a].id, b: &pieces[twin.b].id, rule: twin.rule, conflict };
+        // Only the fingerprint lets a twin lie in another octave.
+        let (a, b) = (melodies[twin.a], melodies[twin.b]);
+        let alignment =
+            args.align.then(|| if twin.rule == Rule::Fingerprint { align(a, b) } else { Alignment::at(a, b, 0) });
+        let line = Line { a: &pieces[twin.a].id, b: &pieces[twin.b].id, rule: twin.rule, conflict, alignment };
         pairs += 1;
         conflicts += u64::from(conflict.is_some());
         if args.json {
@@ -52,6 +62,7 @@ pub(super) fn run(args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
         } else {
             let note = conflict.map(|(a, b)| format!("  conflict: {a} or {b}")).unwrap_or_default();
             writeln!(out, "{:11}  {}  {}{}", line.rule, terminal(line.a), terminal(line.b), terminal(&note))?;
+            line.alignment.iter().try_for_each(|alignment| indented(out, 2, alignment))?;
         }
     }
     if !args.json && !pieces.is_empty() {

@@ -8,7 +8,7 @@ use super::fields::Fields;
 use super::kind::Format;
 use super::{gabc, json, musicxml, sangeet, stream, table, text, volpiano, xml};
 use crate::Piece;
-use crate::notation::{Hints, ReadError};
+use crate::notation::{Hints, Locator, ReadError};
 
 /// An error here ends the file.
 pub(super) fn read(
@@ -40,6 +40,19 @@ pub(super) fn read(
 
 /// The pieces of a page, of a gabc file or of a list of Volpiano.
 pub(super) fn pieces<'a>(
+    name: &'a str,
+    text: &'a str,
+    format: Format,
+    hints: &'a Hints,
+) -> Box<dyn Iterator<Item = Result<Piece, ReadError>> + 'a> {
+    let mut locator = Locator::new(text);
+    Box::new(unplaced(name, text, format, hints).map(move |mut piece| {
+        piece.iter_mut().for_each(|piece| locator.locate(&mut piece.reading, hints));
+        piece
+    }))
+}
+
+fn unplaced<'a>(
     name: &'a str,
     text: &'a str,
     format: Format,

@@ -79,6 +79,7 @@ impl<'a> Cells<'a> {
                     notice.message = format!("{row}: {}", notice.message);
                 }
                 piece.row = Some(self.number);
+                notation::Locator::new(melody).locate(&mut piece.reading, hints);
                 if hints.keep_columns {
                     self.keep_columns(&mut piece);
                 }

@@ -17,7 +17,7 @@ pub use ranking::{Candidate, Identification, OtherReading};
 use serde::Serialize;
 
 use crate::artifact::{self, Credit, LoadError};
-use crate::melody::{Notice, Piece, Tradition};
+use crate::melody::{Columns, Notice, Piece, Tradition};
 use crate::model::names::Names;
 use crate::model::{Model, Ranker, Recipe, Scorer};
 use crate::notation::{Cause, ReadError};
@@ -56,6 +56,9 @@ pub struct Answer<'a> {
     pub evidence: Evidence,
     /// What the reader left out or assumed.
     pub notices: &'a [Notice],
+    /// The other columns of the piece's row, if it kept them.
+    #[serde(skip_serializing_if = "Columns::is_empty")]
+    pub columns: Columns<'a>,
 }
 
 impl Identifier {
@@ -177,6 +180,7 @@ impl Identifier {
             identification,
             evidence,
             notices: &piece.reading.notices,
+            columns: Columns::of(piece),
         })
     }
 

@@ -207,7 +207,8 @@ mod tests {
 
     fn train(rows: &SparseMatrix, labels: &[usize], classes: usize, c: f32) -> Svm {
         let examples: Vec<_> = labels.iter().copied().enumerate().collect();
-        Svm::train(rows, &examples, classes, Options { c, factors: &[], tolerance: 1e-4 }, || ControlFlow::Continue(())).unwrap()
+        Svm::train(rows, &examples, classes, Options { c, factors: &[], tolerance: 1e-4 }, || ControlFlow::Continue(()))
+            .unwrap()
     }
 
     fn random_case(seed: u64) -> (SparseMatrix, Vec<usize>, usize) {

@@ -1,11 +1,13 @@
 //! Notes, melodies and pieces, which every tradition shares. Nothing here depends on the rest of the crate.
 
+mod columns;
 mod dialect;
 pub(crate) mod fingerprint;
 mod note;
 mod piece;
 mod reading;
 
+pub use columns::Columns;
 pub(crate) use dialect::named;
 pub use dialect::{Dialect, Tradition};
 pub(crate) use note::STEPS;

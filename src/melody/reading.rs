@@ -16,6 +16,8 @@ pub struct Reading {
     pub dialect: Dialect,
     /// The bytes of the text that each note came from. Empty where there is no text.
     pub spans: Vec<Range<u32>>,
+    /// Each note's line and column, counted from 1, if the hints ask to keep them. In a row, they count within its cell.
+    pub places: Vec<(u32, u32)>,
     /// The lines, counted from 1, that were not taken as notes.
     pub passed_over: Vec<usize>,
     /// Each line of a page that is not blank, counted from 1, with what it was taken for.
@@ -33,8 +35,8 @@ pub struct Reading {
 impl Reading {
     /// A reading with no text behind it.
     pub fn new(melody: Melody, dialect: Dialect) -> Self {
-        let (spans, passed_over, roles, notices, sections, lyrics) = Default::default();
-        Self { melody, dialect, spans, passed_over, roles, notices, sections, lyrics, alternative: None }
+        let (spans, places, passed_over, roles, notices, sections, lyrics) = Default::default();
+        Self { melody, dialect, spans, places, passed_over, roles, notices, sections, lyrics, alternative: None }
     }
 }
 

@@ -26,6 +26,8 @@ pub struct Hints {
     pub column: Option<String>,
     /// Whether a row's piece keeps the row's other columns, and a Cantus row its text.
     pub keep_columns: bool,
+    /// Whether a piece keeps each note's line and column.
+    pub keep_places: bool,
 }
 
 /// How long an accidental lasts in chant. No protocol says, and editors differ.

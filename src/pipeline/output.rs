@@ -33,6 +33,8 @@ impl Kind {
         starts: |start| start.starts_with("PAKADSEG"),
         load: |bytes| Segmenter::from_bytes(bytes).map(drop),
     };
+    /// A picture of staves.
+    pub const STAVES: Self = Self::text("a picture that Pakad drew", |start| start.contains("<title>Pakad staves"));
     /// The page of an eval.
     pub const REPORT: Self = Self::text("a page that eval wrote", |start| start.contains("<title>Pakad eval"));
 

@@ -112,10 +112,21 @@ impl Segmentation {
 
     /// Each segment's notes by name, for the melody and the representation that were segmented.
     pub fn names(&self, melody: &Melody, representation: Representation) -> Vec<String> {
-        let collapsed = representation == Representation::Collapsed;
-        let runs: Vec<_> =
-            melody.notes.chunk_by(|a, b| collapsed && (a.pitch, a.liquescent) == (b.pitch, b.liquescent)).collect();
-        self.split(&runs).map(|runs| Melody { tradition: melody.tradition, notes: runs.concat() }.names()).collect()
+        let names = |at| Melody { tradition: melody.tradition, notes: Vec::from(&melody.notes[at]) }.names();
+        self.ranges(melody, representation).into_iter().map(names).collect()
+    }
+
+    /// Each segment's notes, counted from 0. Panics as [`names`](Self::names) does.
+    pub fn ranges(&self, melody: &Melody, representation: Representation) -> Vec<std::ops::Range<usize>> {
+        let (collapsed, mut end) = (representation == Representation::Collapsed, 0);
+        let runs = melody.notes.chunk_by(|a, b| collapsed && (a.pitch, a.liquescent) == (b.pitch, b.liquescent));
+        let lengths: Vec<usize> = runs.map(<[_]>::len).collect();
+        let range = |lengths: &[usize]| {
+            let start = end;
+            end += lengths.iter().sum::<usize>();
+            start..end
+        };
+        self.split(&lengths).map(range).collect()
     }
 
     /// Divides anything that has one item for each symbol. Panics if it has fewer.

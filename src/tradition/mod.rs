@@ -3,11 +3,16 @@
 mod carnatic;
 mod chant;
 mod hindustani;
+mod place;
 mod raga;
+mod review;
 mod table;
 
 use std::borrow::Cow;
 
+pub(crate) use place::{Place, Transposition};
+pub use review::FindingKind;
+pub(crate) use review::Review;
 pub(crate) use table::Entry;
 
 use crate::melody::{Boundary, Dialect, Melody, Note, Piece, Reading, Tradition};
@@ -30,6 +35,12 @@ pub(crate) trait Theory: Sync {
 
     /// A note's name, with its octave.
     fn note_name(&self, note: Note) -> String;
+
+    /// A note as melodies are compared and drawn.
+    fn place(&self, note: Note) -> Place;
+
+    /// Where a piece departs from the label whose forms are these entries, in the form and the reading that suit it best.
+    fn review(&self, scorer: &Scorer, piece: &Piece, forms: std::ops::Range<usize>) -> Review;
 
     /// Its labels, where no table supplies them. Such a tradition can be answered with no artifact at all.
     fn built_in(&self) -> Option<Vec<Label>>;
@@ -94,6 +105,7 @@ pub(crate) struct Facts {
     pub(crate) hold: &'static str,
     /// The pitch classes' names.
     pub(crate) classes: [&'static str; 12],
+    pub(crate) transposition: Transposition,
     pub(crate) folds: Folds,
     /// Whether a build may let a piece's label choose between two dialects, and need not ask which is meant.
     pub(crate) label_settles_dialect: bool,

@@ -47,6 +47,9 @@ impl Display for Page<'_> {
         writeln!(f, "<div class=pair>")?;
         bands(f, "Accuracy by length", "Length", &self.0.by_length)?;
         bands(f, "Accuracy by share answered", "Answered", &self.0.by_share_answered)?;
+        for by in &self.0.by_column {
+            bands(f, &format!("Accuracy by {}", markup(&by.column)), &markup(&by.column), &by.groups)?;
+        }
         writeln!(f, "</div>\n</main>\n</html>")
     }
 }

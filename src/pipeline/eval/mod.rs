@@ -1,5 +1,6 @@
 //! `eval`: runs every configuration on the same pieces.
 
+mod breakdown;
 mod html;
 mod report;
 mod statistics;
@@ -69,17 +70,21 @@ type Run = (String, bool, Vec<Outcome>);
 /// # Errors
 /// Lists every bad file. It is also an error if there is nothing to score.
 pub fn eval(identifier: &Identifier, private: &[PathBuf], hints: &Hints) -> Result<Report, Error> {
-    eval_past(identifier, private, hints, false)
+    eval_past(identifier, private, hints, false, &[])
 }
 
-/// The same, but `skip_bad` goes past the pieces that cannot be read, and counts them.
+/// The same, but `skip_bad` goes past the pieces that cannot be read, and counts them. Accuracy is also given
+/// for each value of these columns.
 pub(crate) fn eval_past(
     identifier: &Identifier,
     private: &[PathBuf],
     hints: &Hints,
     skip_bad: bool,
+    by_columns: &[String],
 ) -> Result<Report, Error> {
+    let hints = &Hints { keep_columns: !by_columns.is_empty(), ..hints.clone() };
     let (trial, scored, skips) = Trial::of_sources(identifier, private, hints, skip_bad)?;
+    by_columns.iter().try_for_each(|column| breakdown::require(&trial.cases, column))?;
     let identifier = trial.identifier;
     let rankers = [Ranker::Heuristic, Ranker::Article, Ranker::Blend, Ranker::FlatPriors];
     let judge = |identifier: &Identifier, case: &Case| {
@@ -124,7 +129,8 @@ pub(crate) fn eval_past(
         });
         runs.push((name.into(), false, done[at].1.clone()));
     }
-    Ok(Report::new(&trial, scored, skips, &runs, &changed))
+    let by_column = by_columns.iter().map(|column| breakdown::Breakdown::new(&trial, &by(2), column)).collect();
+    Ok(Report { by_column, ..Report::new(&trial, scored, skips, &runs, &changed) })
 }
 
 /// NHPYLMClasses on the artifact's examples, which can rank only the labels that have some.

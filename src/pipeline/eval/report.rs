@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use super::breakdown::Breakdown;
 use super::statistics::{Share, calibration_error, paired_test, tenth};
 use super::{ARTICLE, HEURISTIC, Outcome, PAPER, POOLED, Run, SHIPPED};
 use crate::pipeline::gather::Skips;
@@ -31,6 +32,8 @@ pub struct Report {
     /// Every pair of label and first candidate, right ones too, commonest first.
     pub(crate) confusions: Vec<Confusion>,
     pub(crate) by_length: Vec<Band>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) by_column: Vec<Breakdown>,
     pub(crate) calibration: Vec<CalibrationBin>,
     /// The mean gap between the first candidate's probability and its accuracy, over ten equal bins.
     pub(crate) calibration_error: f64,
@@ -141,6 +144,7 @@ impl Report {
             by_length: by_length(cases, shipped),
             calibration_error: miscalibration(shipped),
             calibration,
+            by_column: Vec::new(),
             by_share_answered: by_share_answered(shipped),
             conditions: conditions(trial, shipped, changed),
         }

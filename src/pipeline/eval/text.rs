@@ -70,10 +70,13 @@ impl Display for Report {
             "as shipped: commonest confusions",
             wrong.map(|c| vec![format!("{} taken for {}", c.label, c.taken_for), c.pieces.to_string()]),
         )?;
-        for (title, bands) in [("by length", &self.by_length), ("by share answered", &self.by_share_answered)] {
+        let by_column = self.by_column.iter().map(|it| (it.column.as_str(), &it.groups));
+        for (title, bands) in
+            [("length", &self.by_length), ("share answered", &self.by_share_answered)].into_iter().chain(by_column)
+        {
             table(
                 f,
-                &format!("as shipped: top-1 {title}"),
+                &format!("as shipped: top-1 by {title}"),
                 bands.iter().map(|band| vec![band.name.clone(), band.top1.to_string()]),
             )?;
         }

@@ -4,7 +4,7 @@ mod table;
 
 use super::raga::trials::on_no_scale;
 use super::raga::{Ragas, Variants};
-use super::{Facts, Folds, Hypothesis, Trial, shipped};
+use super::{Facts, Folds, Hypothesis, Transposition, Trial, shipped};
 use crate::melody::Note;
 
 pub(super) static THEORY: Ragas = Ragas {
@@ -17,11 +17,13 @@ pub(super) static THEORY: Ragas = Ragas {
         terms: ["arohanam", "avarohanam", "jiva", "nyasa", "prayogas"],
         hold: " ,",
         classes: ["S", "R1", "R2", "G2", "G3", "M1", "M2", "P", "D1", "D2", "N2", "N3"],
+        transposition: Transposition::AsSpelled,
         folds: Folds::ByLabel,
         label_settles_dialect: true,
         shipped: shipped!("shipped-carnatic.pakad"),
     },
     note_name,
+    in_words: |_| "",
     spell,
     variants,
     trials: &[Trial {

@@ -3,12 +3,13 @@
 mod modes;
 mod readings;
 mod reasons;
+mod review;
 mod trials;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Facts, Folds, Hypothesis, Theory, Trial, shipped};
+use super::{Facts, Folds, Hypothesis, Place, Review, Theory, Transposition, Trial, shipped};
 use crate::melody::{Note, Piece, STEPS};
 use crate::model::{Label, Scorer, Signal};
 
@@ -23,6 +24,7 @@ static FACTS: Facts = Facts {
     terms: [""; 5],
     hold: "",
     classes: STEPS,
+    transposition: Transposition::ByStep,
     folds: Folds::ByTwins,
     label_settles_dialect: false,
     shipped: shipped!("shipped-chant.pakad"),
@@ -37,6 +39,14 @@ impl Theory for Modes {
         let natural = i32::from(note.pitch) - i32::from(note.accidental);
         let sign = ["b", "", "#"][(note.accidental.signum() + 1) as usize];
         format!("{}{sign}{}", STEPS[natural.rem_euclid(12) as usize], natural.div_euclid(12) + 4)
+    }
+
+    fn place(&self, note: Note) -> Place {
+        Place { pitch: note.pitch, step: readings::staff_step(&note) as i8, is_open: false }
+    }
+
+    fn review(&self, scorer: &Scorer, piece: &Piece, forms: Range<usize>) -> Review {
+        review::of(scorer, piece, forms.start)
     }
 
     fn built_in(&self) -> Option<Vec<Label>> {

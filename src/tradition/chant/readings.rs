@@ -165,19 +165,24 @@ fn none_of_these(notes: &[Note], as_chant: f32, scorer: &Scorer) -> f32 {
 }
 
 /// A note's line or space, counted from middle C.
-fn staff_step(note: &Note) -> i32 {
+pub(super) fn staff_step(note: &Note) -> i32 {
     let natural = i32::from(note.pitch) - i32::from(note.accidental);
     7 * natural.div_euclid(12) + [0, 0, 1, 1, 2, 3, 3, 4, 4, 5, 5, 6][natural.rem_euclid(12) as usize]
 }
 
+/// A note `shift` semitones lower, in the usual spelling of that pitch.
+pub(super) fn lowered_note(note: Note, shift: i32) -> Note {
+    const ACCIDENTALS: [i8; 12] = [0, 1, 0, -1, 0, 0, 1, 0, -1, 0, -1, 0];
+    let note = Note { pitch: lowered(note.pitch, shift), ..note };
+    Note { accidental: ACCIDENTALS[note.class()], ..note }
+}
+
 /// The chant as it would be if it is written `shift` semitones above its usual pitch.
 fn moved_back<'a>(written: &Hypothesis<'a>, shift: i8) -> Hypothesis<'a> {
-    const ACCIDENTALS: [i8; 12] = [0, 1, 0, -1, 0, 0, 1, 0, -1, 0, -1, 0];
     let mut moved = written.clone();
     if shift != 0 {
         for note in moved.notes.to_mut() {
-            note.pitch = lowered(note.pitch, shift.into());
-            note.accidental = ACCIDENTALS[note.class()];
+            *note = lowered_note(*note, shift.into());
         }
         let (semitones, way) = (shift.abs(), if shift > 0 { "above" } else { "below" });
         moved.say(&format!(

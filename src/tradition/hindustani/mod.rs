@@ -4,11 +4,17 @@ mod table;
 
 use super::raga::trials::on_no_scale;
 use super::raga::{Ragas, Variants};
-use super::{Facts, Folds, Hypothesis, Trial, shipped};
+use super::{Facts, Folds, Hypothesis, Transposition, Trial, shipped};
 use crate::melody::{Dialect, Melody, Note, Piece, Reading};
 
 /// The twelve swaras in Pakad's own spelling, by semitones above Sa.
 const SWARAS: [&str; 12] = ["S", "r", "R", "g", "G", "m", "M", "P", "d", "D", "n", "N"];
+
+#[rustfmt::skip]
+const IN_WORDS: [&str; 12] = [
+    "", " (komal Re)", " (shuddha Re)", " (komal Ga)", " (shuddha Ga)", " (shuddha Ma)", " (tivra Ma)",
+    " (Pa)", " (komal Dha)", " (shuddha Dha)", " (komal Ni)", " (shuddha Ni)",
+];
 
 pub(super) static THEORY: Ragas = Ragas {
     facts: Facts {
@@ -20,11 +26,13 @@ pub(super) static THEORY: Ragas = Ragas {
         terms: ["aroh", "avroh", "vadi", "resting", "phrases"],
         hold: " -",
         classes: SWARAS,
+        transposition: Transposition::BySemitone,
         folds: Folds::ByLabel,
         label_settles_dialect: false,
         shipped: shipped!("shipped.pakad"),
     },
     note_name,
+    in_words: |note| IN_WORDS[note.class()],
     spell: |note| note,
     variants,
     trials: &[

@@ -2,6 +2,8 @@
 
 mod readings;
 mod reasons;
+mod review;
+mod rules;
 mod scale;
 mod scores;
 pub(super) mod trials;
@@ -10,7 +12,7 @@ use std::borrow::Cow;
 
 pub(super) use readings::Variants;
 
-use super::{Facts, Hypothesis, Theory, Trial};
+use super::{Facts, Hypothesis, Place, Review, Theory, Trial};
 use crate::melody::{Boundary, Note, Piece};
 use crate::model::names::fold;
 use crate::model::{Label, Scorer, Signal, Swaras};
@@ -19,6 +21,8 @@ use crate::model::{Label, Scorer, Signal, Swaras};
 pub(super) struct Ragas {
     pub(super) facts: Facts,
     pub(super) note_name: fn(Note) -> String,
+    /// What a teacher calls a note, in brackets after a space, where its spelling could be misread.
+    pub(super) in_words: fn(Note) -> &'static str,
     /// A note in the usual spelling of its pitch.
     pub(super) spell: fn(Note) -> Note,
     pub(super) variants: fn(&Hypothesis) -> Variants,
@@ -35,6 +39,16 @@ impl Theory for Ragas {
 
     fn note_name(&self, note: Note) -> String {
         (self.note_name)(note)
+    }
+
+    fn place(&self, note: Note) -> Place {
+        let step = 7 * note.pitch.div_euclid(12) + note.degree() as i8;
+        let is_open = note.accidental == 0 && note.natural() == note && (self.spell)(note).accidental != 0;
+        Place { pitch: note.pitch, step, is_open }
+    }
+
+    fn review(&self, scorer: &Scorer, piece: &Piece, forms: std::ops::Range<usize>) -> Review {
+        self.reviewed(scorer, piece, forms)
     }
 
     fn built_in(&self) -> Option<Vec<Label>> {

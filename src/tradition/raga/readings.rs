@@ -115,7 +115,7 @@ pub(super) fn letters<'a>(written: Hypothesis<'a>, remark: Option<&str>) -> Hypo
 }
 
 /// Gives each note that has no number the variant of its letter that the raga uses most.
-fn filled(notes: &[Note], raga: &Label) -> Vec<Note> {
+pub(super) fn filled(notes: &[Note], raga: &Label) -> Vec<Note> {
     let usual: [Option<Note>; 7] = std::array::from_fn(|degree| {
         let mut same: Vec<Note> = raga.lines().flatten().copied().filter(|note| note.degree() == degree).collect();
         same.sort_by_key(|note| note.class());
