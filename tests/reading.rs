@@ -46,6 +46,13 @@ fn the_listed_pages_and_files_read_right() {
     check("reading.jsonl");
 }
 
+/// These pages are model-written, in the layouts of books, blogs and PDFs.
+#[test]
+fn whole_pages_read_right() {
+    check("pages.jsonl");
+    check("carnatic-pages.jsonl");
+}
+
 #[test]
 fn the_listed_carnatic_pages_read_right() {
     check("carnatic.jsonl");

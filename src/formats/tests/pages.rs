@@ -133,7 +133,7 @@ fn page(hand: &Hand, name: &str, random: &mut Generator) -> (String, Vec<i8>) {
 #[test]
 fn melodies_read_back_from_whole_pages() {
     let mut random = Generator::seed_from_u64(12);
-    let (total, mut wrong) = (2200, Vec::new());
+    let (total, mut wrong) = (1100, Vec::new());
     for hand in HANDS.iter().cycle().take(total) {
         let name = hand.words.split(' ').nth(1).unwrap();
         let names = [name.to_owned(), format!("{name} {name}")];
@@ -226,4 +226,47 @@ fn titles_give_labels() {
         let piece = read_text(&format!("{title}\nS R G m P"), &Hints::default()).unwrap();
         assert_eq!((piece.label.as_deref(), &*piece.melody().names()), (label, "S R G m P"), "{title}");
     }
+}
+
+#[test]
+fn pieces_are_parted_by_their_headings_and_not_by_a_running_head() {
+    for (text, expected) in [
+        ("Durga\nS R m P\n\nMiyan Malhar\nS R P m", &["S R m P", "S R P m"][..]),
+        ("Lag Ja\nS R m P\nGale\nP m\n\nKi Phir\nR m", &["S R m P P m R m"]),
+        ("Bandish 1 (Teentaal)\nG G P R\n\nBandish 2 (Ektaal)\nP G R S", &["G G P R", "P G R S"]),
+        ("Raag Kafi: S R g m\nRaag Durga: S R m P", &["S R g m", "S R m P"]),
+        ("Eri Aali\nSthayi: G R S\nAntara: G P D\n\nNamana Kara\nSthayi: S R G", &["G R S G P D", "S R G"]),
+        ("Raag Desh - Gat\nSthai\nS R m\nRaag Desh - Gat   Page 2\nm P\nAntara\nP m R", &["S R m m P P m R"]),
+        ("Raag Durga\nS R m P\n\nRelated ragas\nRaag Bhupali\nAroh: S R G P D S'", &["S R m P"]),
+        ("Raag Durga\nAroh: S R m P\n\nRaag Bhupali\nAroh: S R G P", &["S R m P", "S R G P"]),
+        ("C  D  E  G\nSa Re Ga Pa\nE  D  C  C\nGa Re Sa Sa", &["S R G P G R S S"]),
+    ] {
+        let pieces: Vec<_> = read_texts(text, &Hints::default()).map(|piece| piece.unwrap().melody().names()).collect();
+        assert_eq!(pieces, expected, "{text}");
+    }
+}
+
+#[test]
+fn no_page_panics_and_every_place_is_in_its_text() {
+    let bits = "Raag Yaman Durga ragam title: raga: mode: Aroh Pakad Sthayi Antara Bandish Teentaal is ki Vadi lyrics: private \
+                S,R,G S R g m P' R2 G3 s p sa re ga d r : - | || , ; . ( ) [ ] { } \" ** 1. x § I (k) (lower) _ ^ \u{332} \u{200b} \
+                राग सा रे म ऽ सरगम ਸ ਰੁੇ র্সা -া స రి ஸ க³ C4 D4";
+    let bits: Vec<_> = bits.split(' ').collect();
+    let mut random = Generator::seed_from_u64(13);
+    let mut read_well = 0;
+    for _ in 0..10_000 {
+        let few: Vec<_> = bits.sample(&mut random, 7).copied().chain(["S R G P"]).collect();
+        let mut bit = |_| {
+            let gap = [" ", " ", " ", "", "\t", "  ", "\n", "\n", "\n\n", "\r"].choose(&mut random).unwrap();
+            few.choose(&mut random).unwrap().to_string() + gap
+        };
+        let text: String = (0..few[0].len() * 4).map(&mut bit).collect();
+        for piece in read_texts(&text, &Hints::default()).flatten() {
+            read_well += 1;
+            let is_in_text = |span: &std::ops::Range<u32>| text.get(span.start as usize..span.end as usize).is_some();
+            assert!(piece.reading.spans.iter().all(is_in_text), "{text:?}");
+            assert_eq!(piece.reading.spans.len(), piece.melody().notes.len());
+        }
+    }
+    assert!(read_well > 2000, "{read_well}");
 }

@@ -138,7 +138,7 @@ pub(super) fn read(
         return Err(plain.error(note.span.clone(), "the twelve names have no number 3: set dialect to swaras"));
     }
 
-    let open = pitches::reading(plain, notes, Dialect::Swaras)?;
+    let open = pitches::reading(plain, notes, Dialect::Swaras, page.theory_marks_octaves())?;
     let differs = !has_three && open.melody.notes.iter().any(|note| note.accidental > 0 && is_renumbered(*note));
     Ok(match hints.dialect {
         Some(Dialect::Swaras12) => numbered(open, Dialect::Swaras12),

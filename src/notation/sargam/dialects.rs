@@ -3,7 +3,7 @@
 use super::carnatic;
 use super::case::first_fixed;
 use super::page::{Line, Page, narrow};
-use super::script::{Script, Style, Swara};
+use super::script::{SA, Script, Style, Swara};
 use crate::Tradition;
 use crate::notation::plain::{Alphabet, Plain, Remark};
 use crate::notation::{Dialect, Hints, NoticeKind, ReadError, Role};
@@ -17,7 +17,8 @@ pub(super) fn pages(plain: &Plain, hints: &Hints) -> Vec<Page> {
             likeliest(plain, true)
         }
         None => {
-            let pages = likeliest(plain, false);
+            let mut pages = likeliest(plain, false);
+            prefer_sargam(&mut pages, hints);
             if tradition.is_none() && carnatic::is_evident(plain, &pages) { likeliest(plain, true) } else { pages }
         }
         Some(Dialect::Indic) => {
@@ -34,6 +35,18 @@ pub(super) fn pages(plain: &Plain, hints: &Hints) -> Vec<Page> {
             };
             vec![Page::scan(plain, given(script))]
         }
+    }
+}
+
+/// A lesson may give each line in Western names too. Those are of no use without a tonic.
+fn prefer_sargam(pages: &mut [Page], hints: &Hints) {
+    if let [first, second, ..] = pages
+        && first.style.script == Script::Western
+        && hints.tonic.is_none()
+        && 3 * second.swaras().count() > 2 * first.swaras().count()
+        && second.swaras().any(|(swara, _)| swara.degree == SA)
+    {
+        std::mem::swap(first, second);
     }
 }
 

@@ -94,7 +94,9 @@ fn read_notes(
         (Script::Indic(_), _) => (Dialect::Indic, None),
         (Script::Western, _) => (Dialect::Western, None),
     };
-    let alternative = other.and_then(|other| pitches::reading(plain, written.clone(), other).ok()).map(Box::new);
-    let reading = pitches::reading(plain, written, dialect)?;
+    let marks_octaves = page.theory_marks_octaves();
+    let alternative =
+        other.and_then(|other| pitches::reading(plain, written.clone(), other, marks_octaves).ok()).map(Box::new);
+    let reading = pitches::reading(plain, written, dialect, marks_octaves)?;
     Ok(Reading { alternative: alternative.filter(|other| other.melody != reading.melody), ..reading })
 }

@@ -88,7 +88,12 @@ fn nukta_is_komal(notes: &[Written]) -> bool {
 }
 
 /// The melody in `dialect`. Western pitches count from middle C.
-pub(super) fn reading(plain: &Plain, mut written: Vec<Written>, dialect: Dialect) -> Result<Reading, ReadError> {
+pub(super) fn reading(
+    plain: &Plain,
+    mut written: Vec<Written>,
+    dialect: Dialect,
+    marks_octaves: bool,
+) -> Result<Reading, ReadError> {
     if matches!(dialect, Dialect::SargamM | Dialect::Syllables | Dialect::Indic) {
         sharpen_ticked_mas(&mut written, dialect);
     }
@@ -104,7 +109,9 @@ pub(super) fn reading(plain: &Plain, mut written: Vec<Written>, dialect: Dialect
             _ => pitch,
         });
     }
-    if !has_octaves {
+    // Where the page's theory has octave marks, the melody may only have had no need of any.
+    let needs_none = || marks_octaves && pitches.windows(2).all(|pair| (pair[0] - pair[1]).abs() < 9);
+    if !has_octaves && !needs_none() {
         octaves::move_by_nearest(&written, &mut pitches);
     }
 

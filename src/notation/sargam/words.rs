@@ -48,10 +48,10 @@ const VOCABULARY: [(Class, &str); 19] = [
     (
         Filler,
         "a an the and or in on for with to by from as at this its it his her our your my all some first second third \
-         last next only full complete basic simple easy famous popular morning evening night about introduction \
+         what which any one each every same new old last next only full complete basic simple easy famous popular morning evening night about introduction \
          description details overview guide lesson music classical indian page chapter book ragas raags rags set based \
          learn practice harmonium flute bansuri sitar keyboard piano violin vocal tutorial pdf video mein me aur \
-         में और व तथा एवं पर से परिचय विवरण वर्णन पृष्ठ पाठ ਅਤੇ ਵਿੱਚ ਜਾਣ ਪਛਾਣ ਪੰਨਾ পরিচয় ও",
+         इस यह किस ਇਸ ਇਹ ਵਿਚ এই में और व तथा एवं पर से परिचय विवरण वर्णन पृष्ठ पाठ ਅਤੇ ਵਿੱਚ ਜਾਣ ਪਛਾਣ ਪੰਨਾ পরিচয় ও",
     ),
     (
         Verb,
@@ -94,7 +94,7 @@ const VOCABULARY: [(Class, &str); 19] = [
         Fact,
         "nyas nyasa varjit varjya vikrit vishranti jati time prahar samay chord scale key pitch tonic tempo tanpura tambura \
          tuning drone used omitted similar related allied compare comparison equivalent samprakritik samprakriti composer \
-         singer artist language meaning translation mood legend न्यास वर्जित वर्ज्य विकृत जाति समय प्रहर तानपुरा समप्रकृति समप्रकृतिक \
+         singer artist language meaning translation mood legend octave saptak letter symbol सप्तक ਸਪਤਕ न्यास वर्जित वर्ज्य विकृत जाति समय प्रहर तानपुरा समप्रकृति समप्रकृतिक \
          अर्थ ਸਮਾਂ ਵਰਜਿਤ < vadi samvadi samavadi anuvadi vivadi that वादी संवादी सम्वादी थाट ठाट ਸੰਵਾਦੀ বাদী সমবাদী সম্বাদী > mela \
          melam melakarta melakartha janya janyam jiva",
     ),
@@ -120,7 +120,7 @@ const VOCABULARY: [(Class, &str); 19] = [
     (
         Phrases,
         "phrases catch catchphrase characteristic signature main typical important movement vistar swarvistar swarup mukhya \
-         mukhyang ang uthav विस्तार स्वरूप मुख्य मुख्यांग अंग उठाव संगति संगतियां समुदाय ਮੁੱਖ < pakad pakar pakkad chalan पकड चलन \
+         mukhyang ang uthav vachak वाचक विस्तार स्वरूप मुख्य मुख्यांग अंग उठाव संगति संगतियां समुदाय ਮੁੱਖ < pakad pakar pakkad chalan पकड चलन \
          > prayoga prayogam sanchara sancharam",
     ),
     (Lyrics, "lyric bol word text shabd sahitya बोल शब्द साहित्य কথা বাণী > sahityam sahithyam साहित्यम ஸாஹித்யம் சாகித்யம்"),

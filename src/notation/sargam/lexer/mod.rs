@@ -137,6 +137,7 @@ impl Lexer<'_> {
 
     fn hold(&mut self, kind: Kind, at: usize, length: usize) -> usize {
         self.tally.holds += 1;
+        self.tally.karvai += u32::from(matches!(self.bytes[at], b',' | b';'));
         self.tally.avagrahas += u32::from(matches!(self.bytes[at], AVAGRAHA | b's' | b'S'));
         self.separate(kind, at..at + length)
     }

@@ -63,8 +63,9 @@ impl Lexer<'_> {
         }
 
         self.tally.dotted += u32::from(swara.after[DOT] == 1);
-        // The Indic scripts' own signs are common in lyrics too.
+        // The Indic scripts' own signs are common in lyrics too, unless they pile up as in `ਰੁੇ` or `জ্ঞা`.
         let is_signed = match script {
+            Script::Indic(_) if swara.shift != 0 && at - start > 2 => true,
             Script::Indic(_) => self.bytes[start..at].iter().any(|byte| [KOMAL, TIVRA, b'(', b'#'].contains(byte)),
             _ => swara.shift != 0 || swara.octave.is_some(),
         };
@@ -75,6 +76,7 @@ impl Lexer<'_> {
         word.sas += u32::from(swara.degree == SA);
         word.degrees |= 1 << swara.degree;
         word.spellings |= 1 << row;
+        word.last_spelling = 1 << row;
         word.marked |= is_signed || swara.after[TICK] > 0 || before != [0; 3] || swara.number > 0;
         self.push(Kind::Note(swara), start..at);
         if swara.after[COMMA] > 0 {

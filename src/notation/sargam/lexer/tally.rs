@@ -15,6 +15,7 @@ pub(in crate::notation::sargam) struct Tally {
     /// Holds, and how many of them are an avagraha or an `S` for one.
     pub holds: u32,
     pub avagrahas: u32,
+    pub karvai: u32,
     pub bars: u32,
     /// Words that are all notes; mostly notes; language; and anything else.
     pub sound: u32,
@@ -26,6 +27,8 @@ pub(in crate::notation::sargam) struct Tally {
     /// Bits for the degrees, and for the rows of the table of spellings, that its notes use.
     pub degrees: u8,
     pub spellings: u64,
+    /// The same for the last note of each word. Those before it are often spelled short.
+    pub last_spellings: u64,
     /// Whether a note after the first is a capital, and whether any note is small.
     pub capitals: bool,
     pub small: bool,
@@ -57,6 +60,7 @@ pub(super) struct Word {
     pub strays: u32,
     pub degrees: u8,
     pub spellings: u64,
+    pub last_spelling: u64,
     pub capitals: bool,
     pub small: bool,
     pub marked: bool,
@@ -87,6 +91,7 @@ impl Lexer<'_> {
         tally.sas += word.sas;
         tally.degrees |= word.degrees;
         tally.spellings |= word.spellings;
+        tally.last_spellings |= word.last_spelling;
         tally.capitals |= word.capitals;
         tally.small |= word.small;
         tally.marked |= word.marked;

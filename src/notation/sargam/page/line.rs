@@ -170,10 +170,11 @@ impl Parser<'_> {
                 line.said = said;
             }
         }
-        if line.tally.wordy > 0 && !self.style.script.is_syllabic() {
-            // A sentence may name more swaras than it has words.
+        if line.tally.wordy > 0 && line.tally.notes > 0 {
+            // A heading may spell swaras, and a sentence may name more of them than it has words.
             let said = Said::of(&self.bytes[line.body.clone()]);
-            line.has_notes = !said.has_verb && said.first != Some(Class::Fact) || line.said.is_theory();
+            let is_prose = !self.style.script.is_syllabic() && (said.has_verb || said.first == Some(Class::Fact));
+            line.has_notes = !(said.unknown == 0 && said.known > 0) && (!is_prose || line.said.is_theory());
         }
     }
 
@@ -218,7 +219,8 @@ impl Parser<'_> {
         let is_label = if rest.notes == 0 {
             false
         } else if said.topic.is_some() && (said.is_heading() || said.is_theory() || said.has_raga) {
-            rest.sound > rest.wordy
+            // One word may spell swaras by chance.
+            rest.sound > rest.wordy + u32::from(self.style.script.is_syllabic() && closed(end) == end)
         } else if self.style.script.is_syllabic() {
             // Lyrics open with a word and go on in syllables that may spell swaras.
             let is_long = words::split(bytes, body.start..end).any(|word| word.len() > 3);

@@ -95,6 +95,7 @@ impl Page {
     /// What a row that is mostly swaras costs as notes, and as lyrics.
     fn costs(&self, line: &Line, above: Option<&Line>, habits: &Habits) -> (u32, u32) {
         let Tally { notes, sas, sound, wordy, remarks, degrees, spellings, marked, .. } = line.tally;
+        let marked = marked || line.tally.karvai > 0 && wordy == 0 && !self.style.script.is_syllabic();
         let as_lyrics = if line.said.topic.is_some() { NEVER } else { u32::from(marked) * MARK_IN_LYRICS };
         if notes == 0 {
             return (0, 5);
@@ -102,7 +103,10 @@ impl Page {
             let held = if wordy > 0 || habits.holds_by_s { sas } else { 0 };
             return (WORD_AMONG_NOTES * wordy.min(1000), as_lyrics + 25 * (notes - held).min(5000) + 3 * held.min(8));
         }
-        let (foreign, rare) = ((spellings & habits.foreign).count_ones(), (spellings & habits.rare).count_ones());
+        let (foreign, rare) = (
+            (line.tally.last_spellings & habits.foreign | spellings & habits.rare).count_ones(),
+            (spellings & habits.rare).count_ones(),
+        );
         let spells_words = notes > sound && rare > 0;
         let is_small = habits.capitalised && line.tally.small && !line.tally.capitals && !marked;
         let as_notes = WORD_AMONG_NOTES
@@ -146,6 +150,8 @@ impl Page {
                 let moves = above.map(|(above, its): (&Line, usize)| {
                     let step = match its.abs_diff(width) {
                         _ if line.role == Role::Lyrics => 0,
+                        // Carnatic lyrics lie only roughly under their notes.
+                        _ if self.style.carnatic => OUT_OF_STEP / 3,
                         0 => 0,
                         difference if 4 * difference <= its && width < its => OUT_OF_STEP / 3,
                         _ => OUT_OF_STEP,

@@ -7,7 +7,7 @@ use super::{narrow, written_lines};
 use crate::notation::error::lines;
 use crate::notation::plain::{Plain, is_letter};
 use crate::notation::sargam::dialects;
-use crate::notation::sargam::words::{Class, Said};
+use crate::notation::sargam::words::{self, Class, Said};
 use crate::notation::{Hints, Role};
 
 /// One piece of a text. Ranges are bytes of the text, and cover whole lines.
@@ -35,6 +35,8 @@ struct Row {
     is_field: bool,
     follows_blank: bool,
     is_latin: bool,
+    /// Whether it is one or two words that could be a name, and nothing else.
+    is_bare_name: bool,
     /// `Notes`, `Theory` or `Other`.
     role: Role,
 }
@@ -49,8 +51,22 @@ impl Row {
         let is_titled = key
             .is_some_and(|key| [&b"title"[..], b"id", b"song", b"name"].iter().any(|it| key.eq_ignore_ascii_case(it)));
         let is_field = key.is_some_and(|key| key.iter().all(|&byte| is_letter(byte)));
+        let is_bare_name = (1..=2).contains(&said.unknown)
+            && said.topic.is_none()
+            && !line.iter().any(|byte| b":|-,".contains(byte))
+            && words::split(line, 0..line.len()).all(|word| word.len() > 2 && !line[word.start].is_ascii_lowercase());
         let name = said.has_raga.then(|| title::name(bytes, span.clone())).flatten();
-        Self { number, said, name, is_titled, is_field, follows_blank, is_latin: line.is_ascii(), role: Role::Other }
+        Self {
+            number,
+            said,
+            name,
+            is_titled,
+            is_field,
+            follows_blank,
+            is_latin: line.is_ascii(),
+            is_bare_name,
+            role: Role::Other,
+        }
     }
 
     fn title(&self) -> Option<&Name> {
@@ -103,7 +119,10 @@ pub(crate) fn parts(text: &str, hints: &Hints) -> Vec<Part> {
     let count = |test: &dyn Fn(&Row) -> bool| rows.iter().filter(|row| test(row)).count();
     let is_head = |row: &Row| row.is_titled || row.title().is_some();
     let mut body = rows.iter().skip_while(|row| row.is_field && row.said.topic < Some(Class::Section) || is_head(row));
-    let may_part = body.any(is_head)
+    let heads = || rows.iter().enumerate().filter(|(index, row)| *index == 0 || row.follows_blank).map(|(_, row)| row);
+    let is_notebook = heads().nth(1).is_some() && heads().all(|row| row.is_bare_name);
+    let may_part = is_notebook
+        || body.any(is_head)
         || count(&|row| row.title().is_some()) > 1
         || count(&Row::opens) > 1
         || count(&|row| row.said.first == Some(Class::Scale)) > 2
@@ -111,6 +130,14 @@ pub(crate) fn parts(text: &str, hints: &Hints) -> Vec<Part> {
     if may_part {
         let roles = dialects::roles_in_any(&plain, hints);
         rows.iter_mut().for_each(|row| row.role = roles.get(row.number).copied().unwrap_or(Role::Other));
+    }
+    // Each paragraph is a name and then notes. Were the names lyrics, there would be more of them.
+    let is_tune =
+        |rows: &[Row]| rows.len() > 1 && rows[1..].iter().all(|row| row.role != Role::Other || row.said.is_heading());
+    if is_notebook
+        && rows.chunk_by(|_, row| !row.follows_blank).all(|rows| rows[0].role == Role::Other && is_tune(rows))
+    {
+        rows.chunk_by_mut(|_, row| !row.follows_blank).for_each(|rows| rows[0].is_titled = true);
     }
     let stretches = stretches(bytes, &rows);
 
@@ -210,7 +237,7 @@ impl Stretch {
     /// The row of the next piece's title, if the row `index` shows that one starts. `section` is its first notes'.
     fn parted_at(&self, bytes: &[u8], rows: &[Row], index: usize, section: Option<Class>) -> Option<usize> {
         let (row, last) = (&rows[index], self.last?);
-        let goes_on = row.said.continues || section == Some(Class::Section);
+        let goes_on = row.said.continues || section == Some(Class::Section) || self.has_opening && section.is_none();
         if row.is_titled && (self.is_titled || row.follows_blank) && (self.has_melody || self.is_titled) {
             return Some(index);
         }
@@ -229,6 +256,14 @@ impl Stretch {
                         && !goes_on
                         && (section == Some(Class::Opening) || row.said.has_form || row.is_field && row.follows_blank)
                         && !row.said.is_theory()
+                }
+                // A hymn's own heading may come between a sthayi and its antara.
+                _ if section == Some(Class::Section)
+                    && self.has_opening
+                    && !self.has_later_section
+                    && !row.is_field =>
+                {
+                    false
                 }
                 _ if own.is_none() => self.has_melody && (row.follows_blank || !row.is_field),
                 _ => {
@@ -259,7 +294,7 @@ impl Stretch {
             && !row.is_field
             && row.said.is_heading()
             && self.has_melody
-            && !goes_on;
+            && section != Some(Class::Section);
         (is_next && rows[self.rows.start..last].iter().take(40).any(is_like)).then_some(index)
     }
 }

@@ -3,6 +3,7 @@
 use super::{Line, Page};
 use crate::notation::Role;
 use crate::notation::sargam::lexer::Tally;
+use crate::notation::sargam::script::TICK;
 use crate::notation::sargam::words::Class;
 
 impl Page {
@@ -16,6 +17,11 @@ impl Page {
         let mut rises: Vec<_> = steps.map(|(from, to)| (7 + to - from) % 7 <= 3).collect();
         rises.dedup();
         rises.len() <= 1 + usize::from(tally.notes >= 10)
+    }
+
+    pub fn theory_marks_octaves(&self) -> bool {
+        let theory = self.lines.iter().filter(|line| line.role == Role::Theory);
+        theory.flat_map(|line| self.swaras_of(line)).any(|swara| swara.octave.is_some() || swara.after[TICK] > 0)
     }
 
     /// Whether a line is laid out as a composition is, in bars or over lyrics.
@@ -65,6 +71,7 @@ impl Page {
     /// Settles the roles that depend on where the one composition of this page starts.
     pub fn find_melody(&mut self, bytes: &[u8]) {
         if self.lines.len() > 1 {
+            self.pass_over_prose();
             self.pass_over_description(bytes);
             self.pass_over_grace_rows(bytes);
         }
@@ -88,6 +95,23 @@ impl Page {
             let line = &mut self.lines[index];
             if line.role == Role::Lyrics && !line.labelled && !is_beside_notes {
                 line.role = Role::Other;
+            }
+        }
+    }
+
+    /// A legend or a byline may be half swaras. It has words or a label, and lies apart from the notes.
+    fn pass_over_prose(&mut self) {
+        let is_sure = |line: &Line| line.sounds() && line.tally.is_clean();
+        if !self.lines.iter().any(is_sure) {
+            return;
+        }
+        for index in 0..self.lines.len() {
+            let (line, around) = (&self.lines[index], index.saturating_sub(1)..self.lines.len().min(index + 2));
+            let Tally { sound, wordy, stray, .. } = line.tally;
+            let is_near = |other: &Line| is_sure(other) && other.number.abs_diff(line.number) == 1;
+            let is_doubtful = line.sounds() && !line.said.is_section() && 4 * (wordy + stray) >= sound.max(1);
+            if is_doubtful && (wordy > 0 || line.labelled) && !self.lines[around].iter().any(is_near) {
+                self.lines[index].role = Role::Other;
             }
         }
     }

@@ -28,7 +28,13 @@ pub(super) fn name(bytes: &[u8], line: Range<usize>) -> Option<Name> {
     // `Similar raga: Deshkar` and `Pakad of raag Deshkar` are no titles, but only the first speaks of another raga.
     let before = Said::of(&bytes[line.start..words[raga].1.start]);
     let gap = |index: usize| bytes[words[index - 1].1.end..words[index].1.start].iter().filter(|&&byte| byte != KOMAL);
-    let joins = |index: usize| gap(index).count() == 1 && gap(index).all(|byte| b" -'".contains(byte));
+    // Text from a PDF may have several spaces between all its words.
+    let spaces = |index: usize| gap(index).all(|&byte| byte == b' ').then(|| gap(index).count());
+    let space = (1..words.len()).filter_map(spaces).min();
+    let joins = |index: usize| match spaces(index) {
+        None => gap(index).eq(b"-") || gap(index).eq(b"'"),
+        spaces => spaces == space,
+    };
     let is_capital = |index: usize| bytes[words[index].1.start].is_ascii_uppercase();
     let is_name = |index: usize| matches!(words[index].0, None | Some(Class::Link | Class::Qualifier(_)));
     if before.is_fact() && (raga == 0 || joins(raga)) {
