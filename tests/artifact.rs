@@ -112,7 +112,8 @@ fn no_mutation_panics_the_loader_or_the_identifier() {
         loaded += 1;
         for piece in &pieces {
             let Ok(answer) = identifier.answer(piece, usize::MAX) else { continue };
-            let total: f32 = answer.identification.candidates.iter().map(|candidate| candidate.probability).sum();
+            let labels = answer.identification.candidates.iter().map(|candidate| candidate.probability);
+            let total = labels.sum::<f32>() + answer.identification.none_of_these;
             assert!((total - 1.0).abs() < 1e-3, "round {round}: {total}");
             answer.evidence.sentences(piece);
         }

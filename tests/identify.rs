@@ -40,7 +40,7 @@ fn it_abstains_with_a_reason() {
     assert_eq!(reason(BAGESHRI), None);
     assert_eq!(reason("S R G"), Some(Abstention::TooFewNotes));
     assert_eq!(reason("S M r n G d R N m g P D r M S d G n R P g N M r D m"), Some(Abstention::FitsNothing));
-    assert!(matches!(reason("S R m P n d P m g R S"), Some(Abstention::Tie(ragas)) if ragas.contains(&"Jaunpuri")));
+    assert!(matches!(reason("R m P d n d P g R S R m P"), Some(Abstention::Tie(ragas)) if ragas.contains(&"Jaunpuri")));
 
     let scale = identify("S R G P D S' D P G R S").unwrap();
     let Some(Abstention::BareScale(ragas)) = &scale.abstained else { panic!("{:?}", scale.abstained) };
@@ -114,11 +114,12 @@ fn any_melody_gets_ordered_probabilities_that_sum_to_one() {
             )
         };
         let notes = (0..=round).map(note).collect();
-        let mut piece = Piece::from(Melody { tradition: [Tradition::Raga, Tradition::Chant][round % 2], notes });
+        let mut piece = Piece::from(Melody { tradition: Tradition::ALL[round / 3 % 3], notes });
         piece.tonic_known = round % 3 > 0;
-        let candidates = Identifier::shipped().answer(&piece, usize::MAX).unwrap().identification.candidates;
+        let answer = Identifier::shipped().answer(&piece, usize::MAX).unwrap().identification;
+        let (candidates, none) = (answer.candidates, answer.none_of_these);
         assert!(candidates.is_sorted_by(|a, b| a.probability >= b.probability));
-        assert!((candidates.iter().map(|c| c.probability).sum::<f32>() - 1.0).abs() < 1e-3);
+        assert!((candidates.iter().map(|c| c.probability).sum::<f32>() + none - 1.0).abs() < 1e-3);
     }
 }
 
@@ -130,6 +131,10 @@ fn names_resolve_without_merging_ragas() {
         ("Bhairavi", &["Bhairabi", "BHAIRAVEE", "भैरवी"]),
         ("Bhairav", &["Bhairava", "राग भैरव"]),
         ("Lalit", &["Lalat"]),
+        ("Yaman", &["Imon", "ইমন", "ਰਾਗੁ ਯਮਨ"]),
+        ("Miyan Malhar", &["Miya ki Malhar"]),
+        ("Madhmad Sarang", &["Madhyamad Sarang"]),
+        ("Darbari Kanada", &["Darbari Kanhdra"]),
         ("Khamaj", &["Mishra Khamaj"]),
         ("Todi", &["Miyan-ki-Todi", "तोड़ी"]),
         ("Desh", &["Des", "Deś"]),
@@ -142,6 +147,19 @@ fn names_resolve_without_merging_ragas() {
         assert_eq!(identifier.resolve(unknown), None, "{unknown}");
     }
     assert_eq!(identifier.suggest("Yamn")[0], "Yaman");
+}
+
+#[test]
+fn the_table_has_the_ragas_of_the_guru_granth_sahib() {
+    let roman = "Sri, Majh, Gauri, Asa, Gujri, Devgandhari, Bihagra, Wadhans, Sorath, Dhanasri, Jaitsri, Todi, Bairari, Tilang, \
+        Suhi, Bilaval, Gond, Ramkali, Nat Narayan, Mali Gaura, Maru, Tukhari, Kedara, Bhairo, Basant, Sarang, Malar, Kanra, \
+        Kalyan, Prabhati, Jaijavanti";
+    let gurmukhi = "ਸਿਰੀ, ਮਾਝ, ਗਉੜੀ, ਆਸਾ, ਗੂਜਰੀ, ਦੇਵਗੰਧਾਰੀ, ਬਿਹਾਗੜਾ, ਵਡਹੰਸੁ, ਸੋਰਠਿ, ਧਨਾਸਰੀ, ਜੈਤਸਰੀ, ਟੋਡੀ, ਬੈਰਾੜੀ, ਤਿਲੰਗ, ਸੂਹੀ, ਬਿਲਾਵਲੁ, ਗੋਂਡ, \
+        ਰਾਮਕਲੀ, ਨਟ ਨਾਰਾਇਨ, ਮਾਲੀ ਗਉੜਾ, ਮਾਰੂ, ਤੁਖਾਰੀ, ਕੇਦਾਰਾ, ਭੈਰਉ, ਬਸੰਤੁ, ਸਾਰਗ, ਮਲਾਰ, ਕਾਨੜਾ, ਕਲਿਆਨ, ਪ੍ਰਭਾਤੀ, ਜੈਜਾਵੰਤੀ";
+    let resolved = |names: &'static str| names.split(", ").map(|name| Identifier::shipped().resolve(name).ok_or(name));
+    let labels: Vec<_> = resolved(roman).collect();
+    assert_eq!(labels, resolved(gurmukhi).collect::<Vec<_>>());
+    assert_eq!(labels.iter().flatten().collect::<std::collections::BTreeSet<_>>().len(), 31);
 }
 
 #[test]
@@ -192,7 +210,7 @@ fn audit_lists_missing_unknown_and_wrong_labels() {
     let folder = folder(&[
         ("right.txt", &labelled("Bageshree")),
         ("missing.txt", BAGESHRI),
-        ("unknown.txt", &labelled("Bagesry Kanra")),
+        ("unknown.txt", &labelled("Bagesry Nobody")),
         ("wrong/1.txt", &wrong),
         ("wrong/2.txt", &wrong),
         ("wrong/3.txt", &wrong),

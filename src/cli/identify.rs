@@ -139,7 +139,7 @@ fn write_text(
         let form = candidate.form.map(|form| format!(" ({} form)", escape::terminal(form))).unwrap_or_default();
         writeln!(out, "  {:>6}  {}{form}{tonic}", percent(candidate.probability), name(candidate.label))?;
     }
-    if found.candidates.last().is_some_and(|last| found.none_of_these > last.probability) {
+    if found.candidates.last().is_some_and(|last| found.none_of_these > last.probability.max(0.01)) {
         writeln!(out, "  {:>6}  none of these", percent(found.none_of_these))?;
     }
     let mut lines = vec![format!("read {} notes as {}", piece.melody().notes.len(), found.dialect)];

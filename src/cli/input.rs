@@ -108,7 +108,7 @@ impl Input {
         let hints = Hints { keep_columns: self.keep_columns, keep_places: self.keep_places, ..self.hints.hints() };
         let typed = Origin { file: "notes".into(), real: "notes".into(), mark: None };
         if let Some(notes) = &self.notes {
-            each(&typed, formats::read_text(notes, &hints).into(), None)?;
+            formats::read_texts(notes, &hints).try_for_each(|piece| each(&typed, piece.into(), None))?;
         } else if self.sources.is_empty() {
             if io::stdin().is_terminal() {
                 let message = "give a file, a folder or notes in quotes, such as \"N, R G m P\"; see --help\n";
@@ -117,7 +117,7 @@ impl Input {
             return sources::walk_rows(Path::new("-"), &hints, each);
         }
         self.sources.iter().try_for_each(|source| match as_notation(source, &hints) {
-            Some(entry) => each(&typed, entry, None),
+            Some(entries) => entries.into_iter().try_for_each(|entry| each(&typed, entry, None)),
             None => sources::walk_rows(source, &hints, &mut *each),
         })
     }
@@ -125,7 +125,7 @@ impl Input {
 
 /// Reads an argument that is no path and is plainly notation. A mistyped name such as `Dhani` is not, though it
 /// spells two notes.
-fn as_notation(source: &Path, hints: &Hints) -> Option<Entry> {
+fn as_notation(source: &Path, hints: &Hints) -> Option<Vec<Entry>> {
     let text = source.to_str().filter(|text| !formats::has_known_extension(text))?;
     let is_swaras =
         text.chars().all(|c| "SrRgGmMPdDnN,'.-|".contains(c)) && text.matches(char::is_uppercase).count() > 1;
@@ -137,9 +137,7 @@ fn as_notation(source: &Path, hints: &Hints) -> Option<Entry> {
         return None;
     }
     let is_in_folder = source.parent().is_some_and(Path::is_dir) || source.has_root();
-    match formats::read_text(text, hints) {
-        _ if is_in_folder => None,
-        Err(error) if error.cause == Cause::NoNotes => None,
-        result => Some(result.into()),
-    }
+    let entries: Vec<Entry> = formats::read_texts(text, hints).map(Entry::from).collect();
+    let has_no_notes = matches!(&entries[..], [Entry::Bad(error)] if error.cause == Cause::NoNotes);
+    (!is_in_folder && !has_no_notes).then_some(entries)
 }

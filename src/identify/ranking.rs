@@ -129,9 +129,10 @@ impl Identifier {
 
         let best = highest(under(candidates[0].entry));
         let dialect = hypotheses[best].dialect;
-        let other_reading = hypotheses.iter().find(|other| other.dialect != dialect).map(|other| {
-            let theirs =
-                |entry| under(entry).zip(&hypotheses).filter(|(_, it)| it.dialect != dialect).map(|(p, _)| p).sum();
+        // A hypothesis that assumes more than its dialect does not speak for that dialect.
+        let is_other = |it: &Hypothesis| it.dialect != dialect && it.remark.is_none();
+        let other_reading = hypotheses.iter().find(|other| is_other(other)).map(|other| {
+            let theirs = |entry| under(entry).zip(&hypotheses).filter(|(_, it)| is_other(it)).map(|(p, _)| p).sum();
             let shares: Vec<f32> = (0..labels.len()).map(theirs).collect();
             OtherReading {
                 dialect: other.dialect,

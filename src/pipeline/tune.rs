@@ -47,7 +47,10 @@ fn cross_validate<S: AsRef<[Vec<Sample>]>>(
             trial.cases.iter().zip(samples.as_ref()).partition(|(case, _)| fold_of(case) == fold);
         weights = fit(&training.iter().flat_map(|(_, samples)| *samples).collect::<Vec<_>>(), names.len(), is_few);
         for (case, sample) in held.iter().flat_map(|(case, samples)| samples.iter().map(move |it| (case, it))) {
-            let mut add = |name: String, verdict| scores.entry(name).or_default().push(verdict);
+            let mut add = |name: String, verdict: Verdict| {
+                let highest = (1.0 - trial.recipe().tuning.doubt) * verdict.highest;
+                scores.entry(name).or_default().push(Verdict { highest, ..verdict });
+            };
             add(
                 [&case.collection, sample.change].join(", ").trim_matches([',', ' ']).into(),
                 sample.verdict(&weights, &[]),
