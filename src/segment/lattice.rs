@@ -3,8 +3,12 @@
 //! A segment's probability after another is a backoff term, which factorises, plus a term that is zero unless the
 //! two have been seen together. So the backoff is summed once for each boundary, and only seen pairs cost more.
 
+use std::array::from_fn;
+
+use super::cache::prefetch;
 use super::model::{Cut, Model, mark};
-use super::restaurant::{Rng, pick};
+use super::pairs::Asked;
+use super::restaurant::{Mix, Rng, pick};
 use super::tones::{ANCHORED, END, FLOATING, TONE};
 use super::trie::{ABSENT, EDGE, Node, ROOT};
 
@@ -17,8 +21,6 @@ struct Column<const W: usize> {
     nodes: [Node; W],
     marks: [u32; W],
     after: [u32; W],
-    /// By the length of the segment before, a bit for each length here that the marks allow to follow it.
-    candidates: [u32; W],
     base: [f64; W],
     /// The probability without context.
     single: [f64; W],
@@ -37,7 +39,6 @@ impl<const W: usize> Column<W> {
         nodes: [ABSENT; W],
         marks: [0; W],
         after: [0; W],
-        candidates: [0; W],
         base: [0.0; W],
         single: [0.0; W],
         forward: [0.0; W],
@@ -49,11 +50,11 @@ impl<const W: usize> Column<W> {
 }
 
 /// Two segments that may have been seen together, by their lengths, and the second's weight after the first.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Link {
     first: u8,
     second: u8,
-    nodes: (Node, Node),
+    pair: Asked,
     weight: f64,
 }
 
@@ -97,38 +98,33 @@ impl<const W: usize> Lattice<W> {
         for (column, &tone) in self.columns[W..].iter_mut().zip(melody) {
             for length in (1..W).rev() {
                 nodes[length] = model.trie.next(nodes[length - 1], tone);
+                if length > 3 { prefetch(&model.weights[nodes[length] as usize]);
+                let t = &model.tones.weights[nodes[length] as usize];
+                prefetch(t); prefetch(&t.stop); }
             }
             column.nodes = nodes;
         }
     }
 
-    /// Finds the base probability of all segments. One descent through a boundary's contexts serves every start.
+    /// Finds the base probability of a column's segments. One descent through its contexts serves every start.
+    ///
+    /// `begun` is the probability of the last so many tones as the start of a segment, and moves on by one tone.
     #[inline(always)]
-    fn spell(&mut self, model: &Model) {
+    fn spell(&mut self, model: &Model, at: usize, begun: &mut [f64; W]) {
         let weights = &model.tones.weights[..];
-        // The probability of the last so many tones, as the start of a segment.
-        let mut begun = [0.0; W];
-        for at in W - 1..self.used - 1 {
-            let [column, next] = &mut self.columns[at..at + 2] else { unreachable!() };
-            let (mut tone, mut end) = (model.tones.descent(), model.tones.descent());
-            let mut continued = [0.0; W];
-            begun[0] = 1.0;
-            for length in 0..W {
-                let context = &weights[column.nodes[length] as usize];
-                end = end.through(context, context.dishes[FLOATING][END]);
-                let spelled = begun[length] * end.anchored(context, context.dishes[ANCHORED][END]);
-                column.base[length] = spelled * model.correction[length];
-                if length + 1 < W {
-                    let dishes = &weights[next.nodes[length + 1] as usize].dishes;
-                    tone = tone.through(context, dishes[FLOATING][TONE]);
-                    continued[length + 1] = begun[length] * tone.anchored(context, dishes[ANCHORED][TONE]);
-                }
-            }
-            begun = continued;
+        let [column, next] = &mut self.columns[at..at + 2] else { unreachable!() };
+        let (mut tone, mut end) = (model.tones.descent(), model.tones.descent());
+        let (mut going_on, mut ending) = ([0.0; W], [0.0; W]);
+        for length in 0..W {
+            let context = &weights[column.nodes[length] as usize];
+            let longer = &weights[next.nodes[(length + 1) % W] as usize];
+            end = end.through(context, context.dishes[FLOATING][END]);
+            tone = tone.through(context, longer.dishes[FLOATING][TONE]);
+            ending[length] = end.anchored(context, context.dishes[ANCHORED][END]);
+            going_on[length] = tone.anchored(context, longer.dishes[ANCHORED][TONE]);
         }
-        let last = &mut self.columns[self.used - 1];
-        last.base = [0.0; W];
-        last.base[1] = model.ending;
+        column.base = from_fn(|length| begun[length] * ending[length] * model.correction[length]);
+        *begun = from_fn(|length| if length == 0 { 1.0 } else { begun[length - 1] * going_on[length - 1] });
     }
 
     /// A column, and the `W - 1` before it.
@@ -137,65 +133,53 @@ impl<const W: usize> Lattice<W> {
         (&mut columns[at + 1 - W..=at]).try_into().expect("W columns")
     }
 
-    /// Finds each segment's probability without context, and its weights as a context.
+    /// Finds the probability of a column's segments without context, and their weights as contexts. Then lists the
+    /// pairs that end here and may have been seen.
     #[inline(always)]
     #[expect(clippy::needless_range_loop, reason = "each length indexes several arrays alike")]
-    fn weigh(&mut self, model: &Model) {
-        let singles = model.single_smoothing.mix(model.singles);
-        for at in W - 1..self.used {
-            let window = Self::window(&mut self.columns, at);
-            let mut before = [0; W];
-            let column = &mut window[W - 1];
-            for length in 1..W {
-                let weights = &model.weights[column.nodes[length] as usize];
-                (column.after[length], before[length]) = (weights.after, weights.before);
-                (column.share[length], column.backoff[length]) = (weights.followers.share, weights.followers.backoff);
-                column.single[length] = singles.predict(weights.dish, column.base[length]);
-            }
-            let marks = column.nodes.map(mark);
-            column.marks = marks;
-            let mut candidates = [0; W];
-            for length in 1..W {
-                let previous = &window[W - 1 - length];
-                for first in 0..W {
-                    let shared = (previous.after[first] & marks[length]).min(previous.marks[first] & before[length]);
-                    candidates[first] |= shared.min(1) << length;
-                }
-            }
-            window[W - 1].candidates = candidates;
+    fn weigh(&mut self, model: &Model, at: usize, singles: Mix) {
+        let window = Self::window(&mut self.columns, at);
+        let mut before = [0; W];
+        let column = &mut window[W - 1];
+        for length in 1..W {
+            let weights = &model.weights[column.nodes[length] as usize];
+            (column.after[length], before[length]) = (weights.after, weights.before);
+            (column.share[length], column.backoff[length]) = (weights.followers.share, weights.followers.backoff);
+            column.single[length] = singles.predict(weights.dish, column.base[length]);
         }
-    }
-
-    /// Lists the pairs that may have been seen, and looks them up.
-    #[inline(always)]
-    fn link(&mut self, model: &Model) {
-        let mut links = std::mem::take(&mut self.links);
-        links.clear();
-        for at in W..self.used {
-            let window = Self::window(&mut self.columns, at);
-            let column = &window[W - 1];
-            for (word, candidates) in column.candidates.chunks(64 / W).enumerate() {
-                let mut bits = candidates.iter().rev().fold(0, |bits, &row| bits << W | u64::from(row));
-                links.extend((0..bits.count_ones()).map(|_| {
-                    let bit = word * 64 + bits.trailing_zeros() as usize;
-                    bits &= bits - 1;
-                    let (first, second) = (bit / W % W, bit % W);
-                    let nodes = (window[W - 1 - second].nodes[first], column.nodes[second]);
-                    Link { first: first as u8, second: second as u8, nodes, weight: 0.0 }
-                }));
+        let marks = column.nodes.map(mark);
+        column.marks = marks;
+        // By the length of the segment before, a bit for each length here that the marks allow to follow it.
+        let mut candidates = [0u32; W];
+        for length in 1..W {
+            let previous = &window[W - 1 - length];
+            for first in 0..W {
+                let shared = (previous.after[first] & marks[length]).min(previous.marks[first] & before[length]);
+                candidates[first] |= shared.min(1) << length;
             }
-            window[W - 1].links_end = links.len();
         }
-        // In a loop of their own, the look-ups wait for memory together.
-        for link in &mut links {
-            link.weight = model.pairs.weight(link.nodes.0, link.nodes.1);
+        let mut end = window[W - 2].links_end;
+        if self.links.len() < end + W * W {
+            self.links.resize(end + W * W, Link::default());
         }
-        self.links = links;
+        for (word, candidates) in candidates.chunks(64 / W).enumerate() {
+            let mut bits = candidates.iter().rev().fold(0, |bits, &row| bits << W | u64::from(row));
+            let count = bits.count_ones() as usize;
+            for link in &mut self.links[end..end + count] {
+                let bit = word * 64 + bits.trailing_zeros() as usize;
+                bits &= bits - 1;
+                let (first, second) = (bit / W % W, bit % W);
+                let pair = model.pairs.ask(window[W - 1 - second].nodes[first], window[W - 1].nodes[second]);
+                (link.first, link.second, link.pair) = (first as u8, second as u8, pair);
+            }
+            end += count;
+        }
+        window[W - 1].links_end = end;
     }
 
     /// The forward pass.
     #[inline(always)]
-    fn sum(&mut self) -> f64 {
+    fn sum(&mut self, model: &Model) -> f64 {
         let mut rescalings = 0.0;
         let start = &mut self.columns[W - 1];
         (start.forward[1], start.backing_off) = (1.0, start.backoff[1]);
@@ -205,7 +189,8 @@ impl<const W: usize> Lattice<W> {
             for length in 1..W {
                 forward[length] = window[W - 1].single[length] * window[W - 1 - length].backing_off;
             }
-            for link in &self.links[window[W - 2].links_end..window[W - 1].links_end] {
+            for link in &mut self.links[window[W - 2].links_end..window[W - 1].links_end] {
+                link.weight = model.pairs.answer(link.pair);
                 let (first, second) = link.lengths::<W>();
                 let previous = &window[W - 1 - second];
                 forward[second] += previous.forward[first] * (previous.share[first] * link.weight);
@@ -289,13 +274,20 @@ impl<const W: usize> Lattice<W> {
 }
 
 /// Wider vectors change no result: each sum keeps its order, and Rust fuses no multiplication.
-#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
+#[multiversion::multiversion(targets("x86_64+avx512f+avx512vl+avx512dq+avx512bw+bmi1+bmi2+popcnt", "x86_64+avx2+bmi1+bmi2+popcnt"))]
 fn passes<const W: usize>(lattice: &mut Lattice<W>, model: &Model, melody: &[u8]) -> f64 {
     lattice.walk(model, melody);
-    lattice.spell(model);
-    lattice.weigh(model);
-    lattice.link(model);
-    lattice.sum()
+    let singles = model.single_smoothing.mix(model.singles);
+    let mut begun = from_fn(|length| f64::from(u8::from(length == 0)));
+    let last = lattice.used - 1;
+    lattice.columns[last].base = from_fn(|length| if length == 1 { model.ending } else { 0.0 });
+    for at in W - 1..=last {
+        if at < last {
+            lattice.spell(model, at, &mut begun);
+        }
+        lattice.weigh(model, at, singles);
+    }
+    lattice.sum(model)
 }
 
 #[inline]

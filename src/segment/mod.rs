@@ -15,6 +15,7 @@
 //! # Ok::<(), pakad::segment::TrainError>(())
 //! ```
 
+mod cache;
 mod lattice;
 mod lengths;
 mod model;

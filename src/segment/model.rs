@@ -2,6 +2,7 @@
 
 use rand::RngExt;
 
+use super::cache::prefetch;
 use super::pairs::Pairs;
 use super::restaurant::{Census, Count, Dish, Mix, Rng, Smoothing};
 use super::tones::{Depths, Tones};
@@ -9,6 +10,7 @@ use super::trie::{ABSENT, EDGE, Node, ROOT, Trie};
 use super::{Options, lengths};
 
 #[derive(Clone, Debug, Default, PartialEq)]
+#[repr(align(64))]
 pub(super) struct SegmentCounts {
     /// The segment in the restaurant without context.
     pub dish: Dish,
@@ -119,6 +121,15 @@ impl Model {
         sum + libm::log(self.probability(previous, EDGE, self.ending))
     }
 
+    /// Starts to bring into the cache what seating or removing these segments will need.
+    pub fn prefetch(&self, segments: &[Node]) {
+        self.pairs.prefetch(segments);
+        for &node in segments {
+            prefetch(&self.counts[node as usize]);
+            prefetch(&self.weights[node as usize]);
+        }
+    }
+
     /// Seats a melody, and lists its segments for [`Model::remove`].
     pub fn add(&mut self, mut melody: &[u8], cuts: &[Cut], segments: &mut Vec<Node>, rng: &mut Rng) {
         segments.clear();
@@ -132,7 +143,8 @@ impl Model {
             }
             segments.push(node);
         }
-        self.pairs.fetch(segments);
+        self.prefetch(segments);
+        self.pairs.prefetch_tables(segments);
         let mut previous = EDGE;
         for (&node, cut) in segments.iter().zip(cuts) {
             self.seat(previous, node, cut.base, rng);
@@ -143,7 +155,7 @@ impl Model {
 
     /// Undoes [`Model::add`].
     pub fn remove(&mut self, segments: &[Node], rng: &mut Rng) {
-        self.pairs.fetch(segments);
+        self.pairs.prefetch_tables(segments);
         let mut previous = EDGE;
         for &node in segments.iter().chain(&[EDGE]) {
             self.unseat(previous, node, rng);

@@ -5,6 +5,7 @@
 
 use std::hint::select_unpredictable;
 
+use super::cache::prefetch;
 use super::restaurant::{Dish, Smoothing};
 use super::trie::Node;
 
@@ -29,6 +30,14 @@ struct Bucket {
     weights: [f64; SLOTS],
 }
 
+/// A pair's key, and the bucket where the search for it starts.
+#[derive(Clone, Copy, Default)]
+#[repr(Rust, packed(4))]
+pub(super) struct Asked {
+    key: u64,
+    home: u32,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Pairs {
     buckets: Vec<Bucket>,
@@ -43,36 +52,62 @@ impl Pairs {
         Self { buckets: vec![Bucket::default(); buckets], dishes: vec![Dish::default(); buckets * SLOTS], taken: 0 }
     }
 
-    /// The pair's key, its bucket, and its slot there if it has one.
     #[inline(always)]
-    fn find(&self, first: Node, second: Node) -> (u64, usize, usize) {
+    fn locate(&self, first: Node, second: Node) -> Asked {
         let key = key(first, second);
         let hash = key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
-        let mut index = ((hash * self.buckets.len() as u64) >> 32) as usize;
+        Asked { key, home: ((hash * self.buckets.len() as u64) >> 32) as u32 }
+    }
+
+    /// The pair's bucket, and its slot there if it has one.
+    #[inline(always)]
+    fn find(&self, Asked { key, home }: Asked) -> (usize, usize) {
+        let mut index = home as usize;
         loop {
             let keys = &self.buckets[index].keys;
             let slot =
                 (0..SLOTS - 1).fold(SLOTS - 1, |found, slot| select_unpredictable(keys[slot] == key, slot, found));
             // Found, or the bucket is not full. As a product this is one predictable branch, not two.
             if (keys[slot] ^ key).wrapping_mul(keys[SLOTS - 1]) == 0 {
-                return (key, index, slot);
+                return (index, slot);
             }
             index = if index + 1 == self.buckets.len() { 0 } else { index + 1 };
         }
     }
 
     /// The [`Smoothing::weight`] of the second segment after the first. A vacant slot's is zero.
-    #[inline(always)]
     pub fn weight(&self, first: Node, second: Node) -> f64 {
-        let (_, index, slot) = self.find(first, second);
+        self.answer(self.locate(first, second))
+    }
+
+    /// Starts [`Pairs::weight`], so that other work can go on while its memory arrives.
+    #[inline(always)]
+    pub fn ask(&self, first: Node, second: Node) -> Asked {
+        let asked = self.locate(first, second);
+        prefetch(self.buckets.as_ptr().wrapping_add(asked.home as usize));
+        asked
+    }
+
+    /// Finishes [`Pairs::ask`]. The table must not have changed since.
+    #[inline(always)]
+    pub fn answer(&self, asked: Asked) -> f64 {
+        let (index, slot) = self.find(asked);
         self.buckets[index].weights[slot]
     }
 
-    /// Brings the dishes of a melody's pairs into the cache together, which is faster than waiting for each in turn.
-    pub fn fetch(&self, segments: &[Node]) {
+    /// Starts to bring the dishes of a melody's pairs into the cache.
+    pub fn prefetch(&self, segments: &[Node]) {
         for pair in segments.windows(2) {
-            let (_, index, slot) = self.find(pair[0], pair[1]);
-            std::hint::black_box(self.dishes[index * SLOTS + slot].count.customers);
+            let home = self.ask(pair[0], pair[1]).home as usize;
+            self.dishes[home * SLOTS..][..SLOTS].iter().for_each(|dish| prefetch(dish));
+        }
+    }
+
+    /// The same for their tables, which has to wait for the dishes.
+    pub fn prefetch_tables(&self, segments: &[Node]) {
+        for pair in segments.windows(2) {
+            let (index, slot) = self.find(self.locate(pair[0], pair[1]));
+            self.dishes[index * SLOTS + slot].prefetch();
         }
     }
 
@@ -88,7 +123,8 @@ impl Pairs {
         if self.taken * 2 >= self.dishes.len() {
             self.rebuild(smoothing);
         }
-        let (key, index, mut slot) = self.find(first, second);
+        let asked = self.locate(first, second);
+        let (key, (index, mut slot)) = (asked.key, self.find(asked));
         let bucket = &mut self.buckets[index];
         if bucket.keys[slot] != key {
             slot = bucket.keys.iter().filter(|&&key| key != VACANT).count();

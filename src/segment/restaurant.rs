@@ -6,6 +6,8 @@
 use rand::RngExt;
 use rand_distr::{Beta, Gamma};
 
+use super::cache::prefetch;
+
 pub(super) type Rng = rand_xoshiro::Xoshiro256PlusPlus;
 
 /// The customers and tables of a dish, or of a whole restaurant.
@@ -103,6 +105,12 @@ impl From<Count> for Dish {
 }
 
 impl Dish {
+    /// Starts to bring its tables into the cache.
+    #[inline]
+    pub fn prefetch(&self) {
+        prefetch(self.sizes.as_ptr());
+    }
+
     /// Seats a customer, and says whether that opened a table. `shorter` is the dish's probability one level up.
     #[inline]
     pub fn seat(&mut self, restaurant: &mut Count, smoothing: Smoothing, shorter: f64, rng: &mut Rng) -> bool {

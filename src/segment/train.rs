@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
+use super::cache::prefetch;
 use super::lattice::Lattice;
 use super::model::{Cut, Model};
 use super::restaurant::{Rng, Smoothing};
@@ -34,9 +35,17 @@ pub(super) fn train<const W: usize>(
             model.refresh(&model.trie.nodes());
         }
         seated.shuffle(rng);
-        for (melody, segments) in &mut seated {
+        let mut waiting = &mut seated[..];
+        while let Some((melody, segments)) = waiting.split_off_first_mut() {
+            if let Some((melody, segments)) = waiting.first() {
+                prefetch(melody.as_ptr());
+                prefetch(segments.as_ptr());
+            }
             model.remove(segments, rng);
             lattice.fill(&model, melody);
+            if let Some((_, segments)) = waiting.first() {
+                model.prefetch(segments);
+            }
             lattice.sample(&mut cuts, rng);
             model.add(melody, &cuts, segments, rng);
         }
