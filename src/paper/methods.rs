@@ -87,6 +87,7 @@ pub(super) struct Experiment<'a> {
 #[derive(Default)]
 struct Segmented {
     modes: Vec<String>,
+    /// Of the test chants alone.
     found: Vec<Segmentation>,
     segments: Vec<Vec<Vec<u8>>>,
 }
@@ -139,7 +140,7 @@ impl<'a> Experiment<'a> {
             Method::Words => on_units(&|chant| units(chant, Boundary::Word)),
             Method::Nhpylm | Method::ClassesSvm => on_segments(&segmented.segments),
             Method::Classes => {
-                let classes = segmented.found[known..].iter().filter_map(|found| found.class);
+                let classes = segmented.found.iter().filter_map(|found| found.class);
                 Ok(classes.map(|class| segmented.modes[class].clone()).collect())
             }
             Method::Pakad => self.pakad(),
@@ -195,14 +196,16 @@ impl<'a> Experiment<'a> {
         let options = segment::Options { epochs: self.epochs, seed: self.seed.into(), ..Default::default() };
         let segmenter = Segmenter::train(&symbols[..train], classes.as_deref(), &options, &on_epoch)?;
         // The known chants too are decoded without their modes, as the test chants must be.
-        let found: Vec<_> = symbols.par_iter().map(|symbols| segmenter.segment(symbols)).collect();
-        let segments = symbols.iter().zip(&found).map(|(symbols, found)| cut(symbols, &found.lengths)).collect();
+        let (known, test) = symbols.split_at(self.split.known.len());
+        let mut segments: Vec<_> = known.par_iter().map(|symbols| cut(symbols, &segmenter.lengths(symbols))).collect();
+        let found: Vec<_> = test.par_iter().map(|symbols| segmenter.segment(symbols)).collect();
+        segments.extend(test.iter().zip(&found).map(|(symbols, found)| cut(symbols, &found.lengths)));
         Ok(Segmented { modes: segmenter.classes().to_vec(), found, segments })
     }
 
     fn measure(&self, segmented: &Segmented) -> Segments<'a> {
         let (known, test) = segmented.segments.split_at(self.split.known.len());
-        let found = &segmented.found[known.len()..];
+        let found = &segmented.found;
         Segments {
             fit: Fit::of(found).expect("there are test chants, and they have notes"),
             kneser_ney: kneser_ney::perplexity(known, self.split.train, test),

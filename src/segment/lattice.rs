@@ -13,7 +13,7 @@ use super::tones::{ANCHORED, END, FLOATING, TONE};
 use super::trie::{ABSENT, EDGE, Node, ROOT};
 
 /// Products are multiplied by this power of two whenever they fall below its inverse, so they never underflow.
-const RESCALE: f64 = f64::from_bits((1023 + 256) << 52);
+pub(super) const RESCALE: f64 = f64::from_bits((1023 + 256) << 52);
 
 /// The segments that end at one boundary, by length.
 #[derive(Clone, Copy)]
@@ -98,9 +98,12 @@ impl<const W: usize> Lattice<W> {
         for (column, &tone) in self.columns[W..].iter_mut().zip(melody) {
             for length in (1..W).rev() {
                 nodes[length] = model.trie.next(nodes[length - 1], tone);
-                if length > 3 { prefetch(&model.weights[nodes[length] as usize]);
-                let t = &model.tones.weights[nodes[length] as usize];
-                prefetch(t); prefetch(&t.stop); }
+                if length > 3 {
+                    prefetch(&model.weights[nodes[length] as usize]);
+                    let t = &model.tones.weights[nodes[length] as usize];
+                    prefetch(t);
+                    prefetch(&t.stop);
+                }
             }
             column.nodes = nodes;
         }
@@ -274,7 +277,10 @@ impl<const W: usize> Lattice<W> {
 }
 
 /// Wider vectors change no result: each sum keeps its order, and Rust fuses no multiplication.
-#[multiversion::multiversion(targets("x86_64+avx512f+avx512vl+avx512dq+avx512bw+bmi1+bmi2+popcnt", "x86_64+avx2+bmi1+bmi2+popcnt"))]
+#[multiversion::multiversion(targets(
+    "x86_64+avx512f+avx512vl+avx512dq+avx512bw+bmi1+bmi2+popcnt",
+    "x86_64+avx2+bmi1+bmi2+popcnt"
+))]
 fn passes<const W: usize>(lattice: &mut Lattice<W>, model: &Model, melody: &[u8]) -> f64 {
     lattice.walk(model, melody);
     let singles = model.single_smoothing.mix(model.singles);

@@ -16,6 +16,8 @@
 //! ```
 
 mod cache;
+mod ceiling;
+mod classes;
 mod lattice;
 mod lengths;
 mod model;
@@ -31,10 +33,12 @@ mod trie;
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
+use std::sync::OnceLock;
 
 use rand::SeedableRng;
 use rayon::prelude::*;
 
+use ceiling::Ceiling;
 use lattice::Lattice;
 use model::Model;
 use restaurant::Rng;
@@ -184,6 +188,8 @@ pub struct Segmenter {
     alphabet: Alphabet,
     classes: Vec<String>,
     models: Vec<Model>,
+    /// One for each model, made when classes are first ranked.
+    ceilings: OnceLock<Vec<Ceiling>>,
 }
 
 impl Segmenter {
@@ -224,7 +230,12 @@ impl Segmenter {
             Ok(stored::v2::Model::of(&model).restore(&alphabet).expect("training is valid"))
         });
         let models = models.collect::<Result<_, _>>()?;
-        Ok(Self { classes: groups.into_keys().flatten().cloned().collect(), alphabet, models })
+        Ok(Self {
+            classes: groups.into_keys().flatten().cloned().collect(),
+            alphabet,
+            models,
+            ceilings: OnceLock::new(),
+        })
     }
 
     /// The classes, in sorted order. Empty if it was trained without.
@@ -234,25 +245,39 @@ impl Segmenter {
 
     /// Segments a melody, which may have symbols that training never saw.
     pub fn segment(&self, symbols: &[u8]) -> Segmentation {
-        if self.models[0].max_length < NARROW { self.decode::<NARROW>(symbols) } else { self.decode::<WIDE>(symbols) }
+        let melody = self.alphabet.encode(symbols);
+        let (lengths, class, log_likelihoods) = self.decode(&melody);
+        let paths: Vec<f64> = self.models.iter().map(|model| model.log_probability(&melody, &lengths)).collect();
+        let log_probability = log_mean(&paths) + self.alphabet.log_share_of_unseen(&melody);
+        Segmentation { lengths, class: (!self.classes.is_empty()).then_some(class), log_likelihoods, log_probability }
     }
 
-    fn decode<const W: usize>(&self, symbols: &[u8]) -> Segmentation {
-        let melody = self.alphabet.encode(symbols);
-        let unseen = self.alphabet.log_share_of_unseen(&melody);
+    /// [`Segmentation::lengths`] alone, which is quicker.
+    pub(crate) fn lengths(&self, symbols: &[u8]) -> Vec<usize> {
+        self.decode(&self.alphabet.encode(symbols)).0
+    }
+
+    fn is_narrow(&self) -> bool {
+        self.models[0].max_length < NARROW
+    }
+
+    /// The likeliest model's best segmentation, that model, and each model's log-likelihood.
+    fn decode(&self, melody: &[u8]) -> (Vec<usize>, usize, Vec<f64>) {
+        if self.is_narrow() { self.decode_in::<NARROW>(melody) } else { self.decode_in::<WIDE>(melody) }
+    }
+
+    fn decode_in<const W: usize>(&self, melody: &[u8]) -> (Vec<usize>, usize, Vec<f64>) {
+        let unseen = self.alphabet.log_share_of_unseen(melody);
         let (mut lattice, mut chosen) = (Lattice::<W>::default(), Lattice::default());
         let (mut log_likelihoods, mut class) = (Vec::with_capacity(self.models.len()), 0);
         for (index, model) in self.models.iter().enumerate() {
-            log_likelihoods.push(lattice.fill(model, &melody) + unseen);
+            log_likelihoods.push(lattice.fill(model, melody) + unseen);
             if index == 0 || log_likelihoods[index] > log_likelihoods[class] {
                 class = index;
                 std::mem::swap(&mut lattice, &mut chosen);
             }
         }
-        let lengths = chosen.best();
-        let paths: Vec<f64> = self.models.iter().map(|model| model.log_probability(&melody, &lengths)).collect();
-        let class = (!self.classes.is_empty()).then_some(class);
-        Segmentation { lengths, class, log_likelihoods, log_probability: log_mean(&paths) + unseen }
+        (chosen.best(), class, log_likelihoods)
     }
 
     /// For each class, or for the one model, up to `top` segments of two or more symbols that it uses repeatedly.

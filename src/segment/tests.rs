@@ -364,6 +364,47 @@ fn classes_are_decided_by_likelihood_and_survive_saving() {
 }
 
 #[test]
+fn no_likelihood_is_above_its_ceiling() {
+    for seed in 0..60 {
+        let (model, melodies, mut rng) = small_model(seed, 1 + seed as usize % Options::LONGEST);
+        let (ceiling, mut lattice) = (Ceiling::of(&model), Lattice::<WIDE>::default());
+        let strange = [30, 300, 3000].map(|length| random_tones(length, TONES, &mut rng));
+        for melody in (0..5).flat_map(strings).chain(strange).chain([melodies.concat()]).chain(melodies) {
+            let bound = ceiling.log_likelihood::<WIDE>(&model, &melody);
+            assert!(lattice.fill(&model, &melody) <= bound + 1e-9, "seed {seed}: {melody:?}");
+        }
+    }
+}
+
+#[test]
+fn ceilings_rule_classes_out_and_change_no_ranking() {
+    let mut rng = Rng::seed_from_u64(6);
+    let mut in_scale = |lowest: u8| random_tones(60, 4, &mut rng).into_iter().map(|tone| tone + lowest).collect();
+    let mut melodies: Vec<Vec<u8>> = (0..24).map(|class| in_scale(class / 2)).collect();
+    melodies.push(Vec::new());
+    let classes: Vec<_> = (0..melodies.len()).map(|class| format!("{class:02}")).collect();
+    let tested: Vec<Vec<u8>> = (0..16).map(in_scale).chain([vec![], vec![3], vec![200; 9]]).collect();
+    for max_length in [2, 7, 12] {
+        let options = Options { epochs: 4, seed: 0, max_length };
+        let mut segmenter = Segmenter::train(&melodies, Some(&classes), &options, &go_on).unwrap();
+        // These two always tie.
+        segmenter.models[5] = segmenter.models[4].clone();
+        for melody in tested.iter().chain(&melodies) {
+            let found = segmenter.segment(melody);
+            assert_eq!((segmenter.classify(melody), segmenter.lengths(melody)), (found.class, found.lengths));
+            let mut ranked: Vec<usize> = (0..classes.len()).collect();
+            ranked.sort_by(|&a, &b| found.log_likelihoods[b].total_cmp(&found.log_likelihoods[a]));
+            for (place, class) in ranked.into_iter().enumerate() {
+                assert_eq!(segmenter.place(melody, class, 5), (place < 5).then_some(place));
+            }
+        }
+        let own = segmenter.segment(&tested[0]).log_likelihoods[0];
+        let bounds = segmenter.models.iter().map(|model| Ceiling::of(model).log_likelihood::<WIDE>(model, &tested[0]));
+        assert!(bounds.filter(|&bound| bound < own).count() >= 15);
+    }
+}
+
+#[test]
 fn perplexity_is_a_mean_over_melodies_and_bits_a_mean_over_notes() {
     let found = |lengths: &[usize], path: f64, likelihoods: [f64; 2]| Segmentation {
         lengths: lengths.to_vec(),
@@ -424,6 +465,7 @@ fn no_change_to_a_saved_model_panics() {
                     opened += 1;
                     let found = changed.segment(b"abcddcab?");
                     assert!(found.lengths.iter().sum::<usize>() == 9 && found.log_likelihood() < 0.0);
+                    assert_eq!(changed.classify(b"abcddcab?"), found.class);
                     assert_eq!(changed.characteristic(3).len(), 3);
                 }
                 Err(LoadError::Inconsistent(_)) => refused += 1,

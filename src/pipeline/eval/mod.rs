@@ -62,6 +62,9 @@ const POOLED: &str = "public + private";
 /// The paper trains for 200 epochs, as `reproduce` does. An eval that is run often can afford this many.
 const PAPER_EPOCHS: usize = 10;
 
+/// The report looks no further down a ranking than this.
+const PLACES: usize = 5;
+
 /// A configuration's name, whether it could ship, and its outcome for each piece.
 type Run = (String, bool, Vec<Outcome>);
 
@@ -144,11 +147,9 @@ fn paper(trial: &Trial, examples: &[Example], cases: &[&Case]) -> Vec<Outcome> {
     let labels: Vec<usize> =
         segmenter.iter().flat_map(Segmenter::classes).filter_map(|class| class.parse().ok()).collect();
     let outcome = |case: &&Case| {
-        let likelihoods = segmenter.iter().flat_map(|s| s.segment(&symbols(case.piece.melody())).log_likelihoods);
-        let mut ranked: Vec<(f64, usize)> = likelihoods.zip(labels.iter().copied()).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let rank = ranked.iter().position(|&(_, label)| Some(label) == case.label);
-        Outcome { rank, covered: rank.is_some(), ..Outcome::default() }
+        let class = labels.iter().position(|&label| Some(label) == case.label);
+        let place = |class| segmenter.as_ref()?.place(&symbols(case.piece.melody()), class, PLACES);
+        Outcome { rank: class.and_then(place), covered: class.is_some(), ..Outcome::default() }
     };
     cases.par_iter().map(outcome).collect()
 }

@@ -157,7 +157,7 @@ fn slices(cases: &[Case], runs: &[Run]) -> Vec<Slice> {
             let share = |hit: &dyn Fn(&Outcome) -> bool| {
                 Share::of(cases.iter().zip(outcomes).filter(|(case, _)| holds(case)).map(|(_, o)| hit(o)))
             };
-            let [top1, top3, top5] = [1, 3, 5].map(|top| share(&|outcome| outcome.within(top)));
+            let [top1, top3, top5] = [1, 3, super::PLACES].map(|top| share(&|outcome| outcome.within(top)));
             Row {
                 configuration: configuration.clone(),
                 shippable: *shippable,

@@ -1,0 +1,75 @@
+//! Ranks the classes for a melody. Only those whose [`Ceiling`] is high enough get their exact likelihood.
+
+use super::ceiling::Ceiling;
+use super::lattice::Lattice;
+use super::{NARROW, Segmenter, WIDE};
+
+impl Segmenter {
+    /// [`Segmentation::class`](super::Segmentation::class) alone, which is much quicker among many classes.
+    pub fn classify(&self, symbols: &[u8]) -> Option<usize> {
+        let best = if self.is_narrow() { Contest::<NARROW>::best } else { Contest::<WIDE>::best };
+        (!self.classes.is_empty()).then(|| best(self, symbols))
+    }
+
+    /// A class's place by likelihood, from 0, if it is among the first `top`. Of equals, the earlier class is first.
+    pub(crate) fn place(&self, symbols: &[u8], class: usize, top: usize) -> Option<usize> {
+        let place = if self.is_narrow() { Contest::<NARROW>::place } else { Contest::<WIDE>::place };
+        place(self, symbols, class, top)
+    }
+}
+
+/// The classes that compete for one melody.
+struct Contest<'a, const W: usize> {
+    segmenter: &'a Segmenter,
+    melody: Vec<u8>,
+    unseen: f64,
+    lattice: Lattice<W>,
+    /// Each class that is still to be tried, after its ceiling. The highest is last.
+    waiting: Vec<(f64, usize)>,
+}
+
+impl<'a, const W: usize> Contest<'a, W> {
+    fn new(segmenter: &'a Segmenter, symbols: &[u8]) -> Self {
+        let Segmenter { alphabet, models, ceilings, .. } = segmenter;
+        let melody = alphabet.encode(symbols);
+        let unseen = alphabet.log_share_of_unseen(&melody);
+        // Far more than rounding can take from a ceiling, or add to a likelihood.
+        let margin = 1e-6 * (melody.len() + 1) as f64;
+        let ceilings = ceilings.get_or_init(|| models.iter().map(Ceiling::of).collect()).iter().zip(models);
+        let bounds = ceilings.map(|(ceiling, model)| ceiling.log_likelihood::<W>(model, &melody) + unseen + margin);
+        let mut waiting: Vec<_> = bounds.zip(0..).collect();
+        waiting.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        Self { segmenter, melody, unseen, lattice: Lattice::default(), waiting }
+    }
+
+    fn log_likelihood(&mut self, class: usize) -> f64 {
+        self.lattice.fill(&self.segmenter.models[class], &self.melody) + self.unseen
+    }
+
+    /// The next waiting class that ranks above one with this log-likelihood.
+    fn next_above(&mut self, (to_beat, holder): (f64, usize)) -> Option<(f64, usize)> {
+        loop {
+            let (_, class) = self.waiting.pop_if(|(ceiling, _)| *ceiling >= to_beat)?;
+            let found = self.log_likelihood(class);
+            if found > to_beat || (found == to_beat && class < holder) {
+                return Some((found, class));
+            }
+        }
+    }
+
+    fn best(segmenter: &'a Segmenter, symbols: &[u8]) -> usize {
+        let mut contest = Self::new(segmenter, symbols);
+        let mut best = (f64::NEG_INFINITY, 0);
+        while let Some(better) = contest.next_above(best) {
+            best = better;
+        }
+        best.1
+    }
+
+    fn place(segmenter: &'a Segmenter, symbols: &[u8], class: usize, top: usize) -> Option<usize> {
+        let mut contest = Self::new(segmenter, symbols);
+        contest.waiting.retain(|&(_, other)| other != class);
+        let own = (contest.log_likelihood(class), class);
+        (0..top).find(|_| contest.next_above(own).is_none())
+    }
+}
