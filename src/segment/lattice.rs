@@ -8,7 +8,7 @@ use std::array::from_fn;
 use super::cache::prefetch;
 use super::model::{Cut, Model, mark};
 use super::pairs::Asked;
-use super::restaurant::{Mix, Rng, pick};
+use super::restaurant::{Rng, pick};
 use super::tones::{ANCHORED, END, FLOATING, TONE};
 use super::trie::{ABSENT, EDGE, Node, ROOT};
 
@@ -21,6 +21,9 @@ struct Column<const W: usize> {
     nodes: [Node; W],
     marks: [u32; W],
     after: [u32; W],
+    before: [u32; W],
+    /// The probabilities of the next [`TONE`] and of the [`END`], in spelling each segment.
+    predicted: [[f64; 2]; W],
     base: [f64; W],
     /// The probability without context.
     single: [f64; W],
@@ -39,6 +42,8 @@ impl<const W: usize> Column<W> {
         nodes: [ABSENT; W],
         marks: [0; W],
         after: [0; W],
+        before: [0; W],
+        predicted: [[0.0; 2]; W],
         base: [0.0; W],
         single: [0.0; W],
         forward: [0.0; W],
@@ -98,36 +103,33 @@ impl<const W: usize> Lattice<W> {
         for (column, &tone) in self.columns[W..].iter_mut().zip(melody) {
             for length in (1..W).rev() {
                 nodes[length] = model.trie.next(nodes[length - 1], tone);
+                // Shorter strings are few, and stay in the cache.
                 if length > 3 {
-                    prefetch(&model.weights[nodes[length] as usize]);
-                    let t = &model.tones.weights[nodes[length] as usize];
-                    prefetch(t);
-                    prefetch(&t.stop);
+                    prefetch(model.weights.as_ptr().wrapping_add(nodes[length] as usize));
                 }
             }
             column.nodes = nodes;
         }
     }
 
-    /// Finds the base probability of a column's segments. One descent through its contexts serves every start.
-    ///
-    /// `begun` is the probability of the last so many tones as the start of a segment, and moves on by one tone.
+    /// Copies the weights of all segments.
     #[inline(always)]
-    fn spell(&mut self, model: &Model, at: usize, begun: &mut [f64; W]) {
-        let weights = &model.tones.weights[..];
-        let [column, next] = &mut self.columns[at..at + 2] else { unreachable!() };
-        let (mut tone, mut end) = (model.tones.descent(), model.tones.descent());
-        let (mut going_on, mut ending) = ([0.0; W], [0.0; W]);
-        for length in 0..W {
-            let context = &weights[column.nodes[length] as usize];
-            let longer = &weights[next.nodes[(length + 1) % W] as usize];
-            end = end.through(context, context.dishes[FLOATING][END]);
-            tone = tone.through(context, longer.dishes[FLOATING][TONE]);
-            ending[length] = end.anchored(context, context.dishes[ANCHORED][END]);
-            going_on[length] = tone.anchored(context, longer.dishes[ANCHORED][TONE]);
+    fn weigh(&mut self, model: &Model) {
+        for column in &mut self.columns[W - 1..self.used] {
+            for length in 1..W {
+                let node = column.nodes[length] as usize;
+                let weights = &model.weights[node];
+                (column.after[length], column.before[length]) = (weights.after, weights.before);
+                (column.share[length], column.backoff[length]) = (weights.followers.share, weights.followers.backoff);
+                column.single[length] = weights.dish;
+                if length > 3 {
+                    let spelling = model.tones.weights.as_ptr().wrapping_add(node);
+                    prefetch(spelling);
+                    prefetch(spelling.cast::<u8>().wrapping_add(64));
+                }
+            }
+            column.marks = column.nodes.map(mark);
         }
-        column.base = from_fn(|length| begun[length] * ending[length] * model.correction[length]);
-        *begun = from_fn(|length| if length == 0 { 1.0 } else { begun[length - 1] * going_on[length - 1] });
     }
 
     /// A column, and the `W - 1` before it.
@@ -136,34 +138,20 @@ impl<const W: usize> Lattice<W> {
         (&mut columns[at + 1 - W..=at]).try_into().expect("W columns")
     }
 
-    /// Finds the probability of a column's segments without context, and their weights as contexts. Then lists the
-    /// pairs that end here and may have been seen.
+    /// Lists the pairs that end at a column and may have been seen, and asks for their weights.
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "each length indexes several arrays alike")]
-    fn weigh(&mut self, model: &Model, at: usize, singles: Mix) {
+    fn link(&mut self, model: &Model, at: usize) {
         let window = Self::window(&mut self.columns, at);
-        let mut before = [0; W];
-        let column = &mut window[W - 1];
-        for length in 1..W {
-            let weights = &model.weights[column.nodes[length] as usize];
-            (column.after[length], before[length]) = (weights.after, weights.before);
-            (column.share[length], column.backoff[length]) = (weights.followers.share, weights.followers.backoff);
-            column.single[length] = singles.predict(weights.dish, column.base[length]);
-        }
-        let marks = column.nodes.map(mark);
-        column.marks = marks;
-        // By the length of the segment before, a bit for each length here that the marks allow to follow it.
-        let mut candidates = [0u32; W];
-        for length in 1..W {
-            let previous = &window[W - 1 - length];
-            for first in 0..W {
-                let shared = (previous.after[first] & marks[length]).min(previous.marks[first] & before[length]);
-                candidates[first] |= shared.min(1) << length;
-            }
-        }
-        let mut end = window[W - 2].links_end;
+        let (column, mut end) = (&window[W - 1], window[W - 2].links_end);
         if self.links.len() < end + W * W {
             self.links.resize(end + W * W, Link::default());
+        }
+        // By the length of the segment before, a bit for each length here that the marks allow to follow it.
+        let mut candidates = [0u32; W];
+        for second in 1..W {
+            let (previous, mark, before) = (&window[W - 1 - second], column.marks[second], column.before[second]);
+            let shared: [u32; W] = from_fn(|first| (previous.after[first] & mark).min(previous.marks[first] & before));
+            candidates = from_fn(|first| candidates[first] | shared[first].min(1) << second);
         }
         for (word, candidates) in candidates.chunks(64 / W).enumerate() {
             let mut bits = candidates.iter().rev().fold(0, |bits, &row| bits << W | u64::from(row));
@@ -172,12 +160,47 @@ impl<const W: usize> Lattice<W> {
                 let bit = word * 64 + bits.trailing_zeros() as usize;
                 bits &= bits - 1;
                 let (first, second) = (bit / W % W, bit % W);
-                let pair = model.pairs.ask(window[W - 1 - second].nodes[first], window[W - 1].nodes[second]);
+                let pair = model.pairs.ask(window[W - 1 - second].nodes[first], column.nodes[second]);
                 (link.first, link.second, link.pair) = (first as u8, second as u8, pair);
             }
             end += count;
         }
         window[W - 1].links_end = end;
+    }
+
+    /// Predicts the next tone and the segment's end, after each of a column's segments. One descent through its
+    /// contexts serves them all.
+    #[inline(always)]
+    fn predict(&mut self, model: &Model, at: usize) {
+        let weights = &model.tones.weights[..];
+        let [column, next] = &mut self.columns[at..at + 2] else { unreachable!() };
+        let mut descents = [model.tones.descent(); 2];
+        for length in 0..W {
+            let context = &weights[column.nodes[length] as usize];
+            let longer = &weights[next.nodes[(length + 1) % W] as usize];
+            let dish = |role: usize, kind: usize| [longer, context][kind].dishes[role][kind];
+            descents = from_fn(|kind| descents[kind].through(context, dish(FLOATING, kind)));
+            column.predicted[length] = from_fn(|kind| descents[kind].anchored(context, dish(ANCHORED, kind)));
+        }
+    }
+
+    /// Finds each segment's base probability, and its probability without context.
+    #[inline(always)]
+    fn spell(&mut self, model: &Model) {
+        let singles = model.single_smoothing.mix(model.singles);
+        let (last, columns) = self.columns[W - 1..self.used].split_last_mut().expect("a start and an end");
+        // The probability of the last so many tones, as the start of a segment.
+        let mut begun = [0.0; W];
+        for column in columns {
+            begun[0] = 1.0;
+            for length in (1..W).rev() {
+                column.base[length] = begun[length] * column.predicted[length][END] * model.correction[length];
+                column.single[length] = singles.predict(column.single[length], column.base[length]);
+                begun[length] = begun[length - 1] * column.predicted[length - 1][TONE];
+            }
+        }
+        last.single =
+            from_fn(|length| singles.predict(last.single[length], if length == 1 { model.ending } else { 0.0 }));
     }
 
     /// The forward pass.
@@ -277,22 +300,16 @@ impl<const W: usize> Lattice<W> {
 }
 
 /// Wider vectors change no result: each sum keeps its order, and Rust fuses no multiplication.
-#[multiversion::multiversion(targets(
-    "x86_64+avx512f+avx512vl+avx512dq+avx512bw+bmi1+bmi2+popcnt",
-    "x86_64+avx2+bmi1+bmi2+popcnt"
-))]
+#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 fn passes<const W: usize>(lattice: &mut Lattice<W>, model: &Model, melody: &[u8]) -> f64 {
     lattice.walk(model, melody);
-    let singles = model.single_smoothing.mix(model.singles);
-    let mut begun = from_fn(|length| f64::from(u8::from(length == 0)));
-    let last = lattice.used - 1;
-    lattice.columns[last].base = from_fn(|length| if length == 1 { model.ending } else { 0.0 });
-    for at in W - 1..=last {
-        if at < last {
-            lattice.spell(model, at, &mut begun);
-        }
-        lattice.weigh(model, at, singles);
+    lattice.weigh(model);
+    // The pairs arrive from memory while the tones are worked out.
+    for at in W..lattice.used {
+        lattice.link(model, at);
+        lattice.predict(model, at - 1);
     }
+    lattice.spell(model);
     lattice.sum(model)
 }
 
