@@ -451,7 +451,8 @@ fn no_change_to_a_saved_model_panics() {
     // A right length and hash let each change through to the checks on the content.
     let header = seal(&Format { magic: [0; 8], version: 1 }, &()).len();
     let reseal = |payload: &[u8]| {
-        [&bytes[..12], &(payload.len() as u64).to_le_bytes(), blake3::hash(payload).as_bytes(), payload].concat()
+        let front = [&bytes[..12], &(payload.len() as u64).to_le_bytes()].concat();
+        [&front, &blake3::hash(&[&front, payload].concat()).as_bytes()[..], payload].concat()
     };
     assert_eq!(reseal(&bytes[header..]), bytes);
     let (mut opened, mut refused) = (0, 0);
