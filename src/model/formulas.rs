@@ -46,6 +46,15 @@ impl Spelling {
     }
 }
 
+/// A melody up to the first section that closes on its final, after some length. Counted whole, long verses and many
+/// stanzas would crowd out the plain melodies that most people bring.
+fn first_period(notes: &[Note]) -> &[Note] {
+    const SHORTEST: usize = 40;
+    let closes =
+        |&at: &usize| notes[at].boundary >= Boundary::Phrase && notes[at - 1].pitch == notes[notes.len() - 1].pitch;
+    &notes[..(SHORTEST..notes.len()).find(closes).unwrap_or(notes.len())]
+}
+
 /// How many symbols a key has.
 fn length(key: u64) -> usize {
     7 - key.trailing_zeros() as usize / 8
@@ -86,7 +95,7 @@ impl Formulas {
         for spelling in [Spelling::Plain, Spelling::Sung] {
             let mut runs: Vec<(u64, u32)> = Vec::new();
             for (example, at) in examples.iter().zip(0..) {
-                let symbols = spelling.symbols(&example.notes);
+                let symbols = spelling.symbols(first_period(&example.notes));
                 let from = |start: usize| &symbols[start..symbols.len().min(start + LONGEST)];
                 runs.extend((0..symbols.len()).map(|start| (spelling.key(from(start)), at)));
             }

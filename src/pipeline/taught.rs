@@ -19,14 +19,14 @@ pub(super) struct Taught {
 }
 
 impl Taught {
-    /// `thin` drops twins, as the builder did.
-    pub(super) fn among(pool: &[(Example, u32)], recipe: &Recipe, thin: impl Fn(&mut Vec<(Example, u32)>)) -> Self {
+    pub(super) fn among(pool: &[(Example, u32)], recipe: &Recipe) -> Self {
         let Some(repertoire) = &recipe.repertoire else { return Self::default() };
         let is_marked = |(example, _): &&(Example, u32)| repertoire.marks.binary_search(&mark(&example.notes)).is_ok();
         let mut examples: Vec<_> = pool.iter().filter(is_marked).cloned().collect();
-        let found: HashSet<u32> = examples.iter().map(|(example, _)| mark(&example.notes)).collect();
         let groups = examples.iter().map(|&(_, group)| group).collect();
-        thin(&mut examples);
+        // The builder dropped twins, and each piece that it kept left one mark.
+        let mut found = HashSet::new();
+        examples.retain(|(example, _)| found.insert(mark(&example.notes)));
         let can_relearn = found.len() as f32 >= ENOUGH * repertoire.marks.len() as f32;
         Self { examples, groups, can_relearn, ..Self::default() }
     }

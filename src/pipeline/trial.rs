@@ -114,13 +114,10 @@ impl<'a> Trial<'a> {
             .filter_map(|case| Some((identifier.recipe().example(&case.piece, case.label?), case.group)))
             .collect();
         added.sort_by_cached_key(|(example, _)| example.order());
-        let thin = |pool: &mut Pool| {
-            let mut stays = stays(tradition, pool.iter().map(|(example, _)| example)).into_iter();
-            pool.retain(|_| stays.next() == Some(true));
-        };
-        let taught = Taught::among(&added, identifier.recipe(), thin);
+        let taught = Taught::among(&added, identifier.recipe());
         let mut pooled: Pool = shipped.iter().cloned().chain(added).collect();
-        thin(&mut pooled);
+        let mut stays = stays(tradition, pooled.iter().map(|(example, _)| example)).into_iter();
+        pooled.retain(|_| stays.next() == Some(true));
         pooled.sort_by_cached_key(|(example, _)| example.order());
         Self { identifier, cases, shipped, pooled, taught }
     }

@@ -62,10 +62,10 @@ impl Theory for Modes {
         Vec::from_iter((!is_sound).then(|| "a mode must be one of 1 to 8, with a profile".to_owned()))
     }
 
-    /// An example holds only the chant proper, so that has twins too.
+    /// An example holds only the notes that are weighed, so those have twins too.
     fn readings<'a>(&self, piece: &'a Piece) -> Vec<Hypothesis<'a>> {
-        let (whole, proper) = (Hypothesis::as_written(&piece.reading), readings::proper(&piece.reading));
-        let cut = (proper.len() < whole.notes.len()).then(|| Hypothesis { notes: proper.into(), ..whole.clone() });
+        let (whole, weighed) = (Hypothesis::as_written(&piece.reading), readings::weighed(&piece.reading));
+        let cut = (weighed.len() < whole.notes.len()).then(|| Hypothesis { notes: weighed.into(), ..whole.clone() });
         [whole].into_iter().chain(cut).collect()
     }
 
@@ -78,7 +78,7 @@ impl Theory for Modes {
     }
 
     fn settle<'a>(&self, piece: &'a Piece, _: &[Label]) -> (usize, Cow<'a, [Note]>) {
-        (0, readings::proper(&piece.reading).into())
+        (0, readings::weighed(&piece.reading).into())
     }
 
     fn bare_scale(&self, _: &Scorer, _: &Hypothesis) -> Option<Vec<bool>> {

@@ -4,30 +4,35 @@ use std::borrow::Cow;
 
 use libm::{expf, logf};
 
-use crate::melody::{Boundary, Note, Reading, SectionKind};
+use crate::melody::{Boundary, Note, Reading, Section, SectionKind};
 use crate::model::formulas::{Likelihoods, Spelling};
 use crate::model::profiles::{self, SHIFTS};
 use crate::model::table::{add, softmax};
 use crate::model::{Repertoire, Scorer, Signal};
 use crate::tradition::{Hypothesis, Lack, lowered};
 
-/// The chant proper. A psalm tone ends off the final and a verse has another range, and either would give the mode away
-/// in some books and mislead in others.
-pub(super) fn proper(reading: &Reading) -> &[Note] {
-    let first = reading.sections.first().filter(|it| it.kind == SectionKind::Chant && !it.notes.is_empty());
-    first.and_then(|section| reading.melody.notes.get(..section.notes.end)).unwrap_or(&reading.melody.notes)
+/// The notes that are weighed: the chant, and its verses as far as they come back to its final. A psalm tone is left
+/// out, since it ends off the final, and most books give only its ending or nothing.
+pub(super) fn weighed(reading: &Reading) -> &[Note] {
+    let notes = reading.melody.notes.as_slice();
+    let is_melody = |section: &&Section| matches!(section.kind, SectionKind::Chant | SectionKind::Verse);
+    let mut fronts = reading.sections.iter().take_while(is_melody).filter_map(|it| notes.get(..it.notes.end));
+    let Some(chant) = fronts.next().filter(|chant| !chant.is_empty()) else { return notes };
+    let last = |notes: &[Note]| notes.last().map(|note| note.pitch);
+    fronts.filter(|front| last(front) == last(chant)).last().unwrap_or(chant)
 }
 
 pub(super) fn hypotheses<'a>(reading: &'a Reading, scorer: &Scorer) -> Vec<Hypothesis<'a>> {
     let written = Hypothesis::as_written(reading);
     let Some(repertoire) = &scorer.model.recipe.repertoire else {
-        let weighed = |(shift, share)| Hypothesis { log_prior: logf(share), ..moved_back(&written, shift) };
-        return shifts(&written.notes, scorer, 0.01).into_iter().map(weighed).collect();
+        let with_prior = |(shift, share)| Hypothesis { log_prior: logf(share), ..moved_back(&written, shift) };
+        return shifts(&written.notes, scorer, 0.01).into_iter().map(with_prior).collect();
     };
-    let notes = proper(reading);
-    let goes_on = notes.len() < written.notes.len();
+    let notes = weighed(reading);
+    let is_cut = notes.len() < written.notes.len();
     let remark =
-        goes_on.then(|| format!("only the chant before its verse is weighed, which is notes 1-{}", notes.len()));
+        is_cut.then(|| format!("only notes 1-{} are weighed, and not the verse or psalm tone after them", notes.len()));
+    let goes_on = reading.sections.iter().skip(1).any(|section| !section.notes.is_empty());
     let written = Hypothesis { notes: Cow::Borrowed(notes), remark, ..written };
     let tries: Vec<(Hypothesis, Fit)> = shifts(notes, scorer, 0.003)
         .into_iter()

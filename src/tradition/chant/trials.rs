@@ -3,13 +3,13 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::readings::proper;
+use super::readings::weighed;
 use crate::melody::{Melody, Note, Piece, Tradition};
 use crate::tradition::Trial;
 
 pub(super) static TRIALS: [Trial; 4] = [
     Trial { name: "cut to 8 notes", change: |piece, _, _| cut(piece, 8) },
-    Trial { name: "cut to a half", change: |piece, _, _| cut(piece, proper(&piece.reading).len() / 2) },
+    Trial { name: "cut to a half", change: |piece, _, _| cut(piece, weighed(&piece.reading).len() / 2) },
     Trial {
         name: "random notes",
         change: |piece, _, seed| made_up(piece, seed, |random, _| random.random_range(0..WHITE_KEYS.len())),
@@ -30,7 +30,7 @@ fn piece_of(notes: Vec<Note>) -> Piece {
 }
 
 fn cut(piece: &Piece, length: usize) -> Option<Piece> {
-    let notes = proper(&piece.reading).get(..length).filter(|notes| !notes.is_empty())?;
+    let notes = weighed(&piece.reading).get(..length).filter(|notes| !notes.is_empty())?;
     Some(Piece { label: piece.label.clone(), ..piece_of(notes.to_vec()) })
 }
 
@@ -41,5 +41,5 @@ fn made_up(piece: &Piece, seed: u64, next: fn(&mut Xoshiro256PlusPlus, usize) ->
         key = next(&mut random, key);
         Note::new(WHITE_KEYS[key], note.boundary)
     };
-    Some(piece_of(proper(&piece.reading).iter().map(note).collect()))
+    Some(piece_of(weighed(&piece.reading).iter().map(note).collect()))
 }
