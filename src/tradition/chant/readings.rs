@@ -11,13 +11,18 @@ use crate::model::table::{add, softmax};
 use crate::model::{Repertoire, Scorer, Signal};
 use crate::tradition::{Hypothesis, Lack, lowered};
 
+/// The chant before any verse, whose last note is the final.
+pub(super) fn proper(reading: &Reading) -> &[Note] {
+    let first = reading.sections.first().filter(|it| it.kind == SectionKind::Chant && !it.notes.is_empty());
+    first.and_then(|section| reading.melody.notes.get(..section.notes.end)).unwrap_or(&reading.melody.notes)
+}
+
 /// The notes that are weighed: the chant, and its verses as far as they come back to its final. A psalm tone is left
 /// out, since it ends off the final, and most books give only its ending or nothing.
 pub(super) fn weighed(reading: &Reading) -> &[Note] {
-    let notes = reading.melody.notes.as_slice();
+    let (notes, chant) = (reading.melody.notes.as_slice(), proper(reading));
     let is_melody = |section: &&Section| matches!(section.kind, SectionKind::Chant | SectionKind::Verse);
-    let mut fronts = reading.sections.iter().take_while(is_melody).filter_map(|it| notes.get(..it.notes.end));
-    let Some(chant) = fronts.next().filter(|chant| !chant.is_empty()) else { return notes };
+    let fronts = reading.sections.iter().take_while(is_melody).filter_map(|it| notes.get(..it.notes.end));
     let last = |notes: &[Note]| notes.last().map(|note| note.pitch);
     fronts.filter(|front| last(front) == last(chant)).last().unwrap_or(chant)
 }
