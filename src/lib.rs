@@ -50,6 +50,11 @@ pub fn identify(notation: &str) -> Result<Identification<'static>, ReadError> {
     Identifier::shipped().identify(&formats::read_text(notation, &notation::Hints::default())?)
 }
 
+/// The manual's walk-through in Rust runs as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/walkthroughs.md")]
+struct Walkthroughs;
+
 /// The folder of real music that `PAKAD_DATA` names. Tests that need it skip when the variable is unset.
 #[cfg(test)]
 fn test_data() -> Option<std::path::PathBuf> {

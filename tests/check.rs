@@ -36,7 +36,7 @@ fn each_kind_of_fault_is_found_in_its_place() {
         ("m P D m g R S", "bageshri", ""),
         ("g m P D n S'", "bageshri", "ascent 1-4"),
         ("S' N D P m G", "khamaj", "descent 0-3"),
-        ("S G S G S P S P G P G S G P S G P", "yaman", "missing_pakad 0-17"),
+        ("S G S G S P, S P, S G S G P G P G S", "yaman", "missing_pakad 0-17"),
         ("tradition: carnatic\nS R G P D P G R S", "mohanam", ""),
         ("tradition: carnatic\nS R G M P D P", "mohanam", "foreign 3-4"),
         ("tradition: carnatic\nS R2 G2 P D2 P", "mohanam", "foreign 2-3"),

@@ -122,6 +122,9 @@ fn search_gives_what_a_plain_scan_gives() {
             Identifier::shipped(),
         );
         let text = melody(tradition, &phrase).names();
+        // Such a phrase is taken to have left its octave marks out.
+        let leaps = phrase.windows(2).any(|pair| (pair[0].0.pitch - pair[1].0.pitch).abs() >= 9);
+        options.ignore_octaves |= leaps && tradition != Tradition::Chant && !text.contains([',', '\'']);
         let found = match collection.search(&text, &options) {
             Err(error) if options.ignore_repeats && error.message.contains("edits") => continue,
             found => found.unwrap_or_else(|error| panic!("{text}: {error}")),
@@ -164,6 +167,8 @@ fn a_phrase_is_read_as_people_type_it() {
     let mixed = folder(&MIXED);
     for (typed, expected) in [
         ("N, R G", "yaman 0-3"),
+        ("N R G", "yaman 0-3"),
+        ("G3 P D2 S", "numbered 1-5"),
         ("नि़ रे ग|--ignore-octaves", "yaman 0-3"),
         ("Ni Dha Pa", "yaman 5-8"),
         ("ndp", "yaman 5-8"),
@@ -186,7 +191,7 @@ fn a_phrase_is_read_as_people_type_it() {
         ("C-D-D-A", "c1 0-4"),
         ("ut re re la", "c1 0-4"),
         ("ghk", "chant 0-3"),
-        ("(g)(hj)", "chant 0-3"),
+        ("(e)(fh)", "chant 0-3"),
         ("(c3) a(e)b(fh)", "chant 0-3"),
         ("defd|--transposed", ""),
         ("degf|--transposed", "chant 0-4"),
@@ -234,12 +239,13 @@ fn a_match_shows_its_place_words_and_columns() {
 fn a_search_says_what_it_could_not_do() {
     let mixed = folder(&MIXED);
     let said = |args: &[&str]| pakad(mixed.path(), &[&["search"], args].concat());
-    assert!(said(&["N R G", "yaman.txt"]).err.contains("with --ignore-octaves, the matches would be 1"));
+    assert!(said(&["N R' G'", "yaman.txt"]).err.contains("with --ignore-octaves, the matches would be 1"));
     assert!(said(&["hjh", "chant.csv"]).err.contains("with --ignore-accidentals, the matches would be 1"));
     assert!(said(&["1---hjh", "."]).err.contains("Hindustani ragas: not searched"));
-    for (args, cause) in
-        [(&["what?", "yaman.txt"][..], "cannot be read"), (&["S R", "yaman.txt", "--edits", "2"], "at most 1 edit")]
-    {
+    for (args, cause) in [
+        (&["what?", "yaman.txt"][..], "cannot be read"),
+        (&["S R", "yaman.txt", "--edits", "2"], "no more edits than 1"),
+    ] {
         let run = said(args);
         assert!(run.code != 0 && run.err.contains(cause), "{}", run.err);
     }

@@ -60,7 +60,7 @@ pub(super) fn run(mut args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCod
     let queries = (!args.among.is_empty()).then(|| std::mem::take(&mut pieces));
     if queries.is_some() {
         let mut among = Input::of(&args.among, &args.input.hints);
-        among.keep_columns = args.input.keep_columns;
+        among.keep_columns = args.csv;
         let own;
         (pieces, own) = among.all()?;
         code = if own == ExitCode::SUCCESS { code } else { own };

@@ -71,13 +71,15 @@ impl Staff<'_> {
         let (low, high) = (steps().fold(-1, i32::min), steps().fold(LINES.1 + 1, i32::max));
         // A raga's swaras are named under the staff, where a chant has its words.
         let is_named = tradition.theory().facts().parent.is_some();
+        let sung = |at: usize| reading.lyrics.sung_to(at..at + 1);
         let (mut x, mut free, mut zero, mut before) = (WIDTH, 0, 0, None);
         for (at, place) in shown.clone().zip(&places) {
             let (note, step) = (notes[at], i32::from(place.step));
-            let starts_syllable = at == shown.start || note.boundary >= Boundary::Syllable;
+            let is_new =
+                |words: &&str| at == shown.start || !sung(at - 1).is_some_and(|last| std::ptr::eq(last, *words));
             let words = match is_named {
                 true => Some(note.name(tradition)),
-                false => reading.lyrics.sung_to(at..at + 1).filter(|_| starts_syllable).map(String::from),
+                false => sung(at).filter(is_new).map(String::from),
             };
             let mark = self.marked.partition_point(|marked| marked.end <= at);
             let mark = self.marked.get(mark).filter(|marked| marked.contains(&at)).map(|_| mark);

@@ -14,6 +14,8 @@ pub struct Reading {
     pub melody: Melody,
     /// The dialect that was used.
     pub dialect: Dialect,
+    /// Whether the text marks no octave, so that each note was put nearest to the one before it.
+    pub lacks_octaves: bool,
     /// The bytes of the text that each note came from. Empty where there is no text.
     pub spans: Vec<Range<u32>>,
     /// Each note's line and column, counted from 1, if the hints ask to keep them. In a row, they count within its cell.
@@ -35,8 +37,20 @@ pub struct Reading {
 impl Reading {
     /// A reading with no text behind it.
     pub fn new(melody: Melody, dialect: Dialect) -> Self {
-        let (spans, places, passed_over, roles, notices, sections, lyrics) = Default::default();
-        Self { melody, dialect, spans, places, passed_over, roles, notices, sections, lyrics, alternative: None }
+        let (lacks_octaves, spans, places, passed_over, roles, notices, sections, lyrics) = Default::default();
+        Self {
+            melody,
+            dialect,
+            lacks_octaves,
+            spans,
+            places,
+            passed_over,
+            roles,
+            notices,
+            sections,
+            lyrics,
+            alternative: None,
+        }
     }
 }
 

@@ -1,15 +1,19 @@
 //! A phrase that is typed into a search. It is too short to show its notation as a page does, but all of it is notes.
 
 use super::{Dialect, Hints, ReadError, Tonic, gabc, read, volpiano};
-use crate::melody::{Note, Tradition};
+use crate::melody::{Note, Notice, Tradition};
+
+/// A major sixth, in semitones.
+const UNLIKELY_LEAP: i8 = 9;
 
 pub(crate) struct Phrase {
     pub(crate) notes: Vec<Note>,
     pub(crate) dialect: Dialect,
     /// The other dialect that its spelling allows.
     pub(crate) other_dialect: Option<Dialect>,
-    /// False for names such as `D F G`, which say nothing of their octave.
+    /// False for names such as `D F G` or `N R G`, which say nothing of their octave.
     pub(crate) has_octaves: bool,
+    pub(crate) notices: Vec<Notice>,
 }
 
 /// Reads a phrase as one tradition would. `is_movable` lets Western names do without a tonic.
@@ -27,8 +31,15 @@ pub(crate) fn read_phrase(
             return Err(ReadError::new("a line of the phrase is not notes"));
         }
         let (dialect, other_dialect) = (reading.dialect, reading.alternative.map(|other| other.dialect));
-        let has_octaves = dialect != Dialect::Western || text.contains(|c: char| c.is_ascii_digit());
-        Ok(Phrase { notes: reading.melody.notes, dialect, other_dialect, has_octaves })
+        let mut has_octaves = dialect != Dialect::Western || text.contains(|c: char| c.is_ascii_digit());
+        let mut notes = reading.melody.notes;
+        if reading.lacks_octaves {
+            // `S P` means what it says, but `N R G` has left its marks out.
+            let written: Vec<Note> = notes.iter().map(|&note| Note { pitch: note.class() as i8, ..note }).collect();
+            has_octaves = written.windows(2).all(|pair| (pair[0].pitch - pair[1].pitch).abs() < UNLIKELY_LEAP);
+            notes = written;
+        }
+        Ok(Phrase { notes, dialect, other_dialect, has_octaves, notices: reading.notices })
     };
     let text = text.trim();
     match tradition {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::contour::{LONGEST, Probe};
 use super::similar::{by_step, contour};
 use crate::melody::{Boundary, Melody};
-use crate::tradition::Place;
+use crate::tradition::{Place, Transposition};
 
 /// The most characters in a line of an alignment.
 const WIDTH: usize = 100;
@@ -65,9 +65,8 @@ impl Alignment {
         const EDIT: u32 = LONGEST as u32 + 1;
         let [ours, theirs] = [a, b].map(|it| Vec::from_iter(it.tradition.places(&it.notes).take(LONGEST)));
         let by_step = by_step(a.tradition);
-        let has_octaves = |places: &[Place]| places.iter().any(|place| !(0..12).contains(&place.pitch));
-        let any_octave =
-            by_step && a.tradition.theory().facts().parent.is_some() && !(has_octaves(&ours) && has_octaves(&theirs));
+        // Where variants may be left open, octaves are seldom marked either.
+        let any_octave = a.tradition.theory().facts().transposition == Transposition::AsSpelled;
         let is_same = |x: Place, y: Place| {
             let by_step = x.is_open || y.is_open || by_step && shift != 0;
             let apart = y.height(by_step) - x.height(by_step) - shift;

@@ -8,7 +8,7 @@ use super::phrase::Query;
 use super::{Collection, SearchOptions};
 use crate::api::Columns;
 use crate::draw::{self, Staff};
-use crate::melody::{Boundary, Note, Tradition};
+use crate::melody::{Boundary, Dialect, Note, Tradition};
 use crate::tradition::names;
 
 /// How many notes are shown on each side of a match.
@@ -172,13 +172,14 @@ impl<'a> Found<'a> {
                 notes = notes.replace(|c: char| c.is_ascii_digit() && tradition.dialect() == phrase.dialect, "")
                     + ", in any octave";
             }
-            let other =
-                phrase.other_dialect.map(|other| format!("; it could also be {other}, which phrase-dialect chooses"));
+            let other = phrase.other_dialect.filter(|&other| self.hits.is_empty() || other == Dialect::SargamM);
+            let other = other.map(|other| format!("; it could also be {other}, which phrase-dialect chooses"));
             remarks.push(format!(
                 "in {pieces}, the phrase is read as {}: {notes}{}",
                 phrase.dialect,
                 other.unwrap_or_default()
             ));
+            remarks.extend(phrase.notices.iter().map(|notice| format!("in the phrase, {}", notice.message)));
         }
         for tradition in &self.unread {
             let pieces = tradition.theory().facts().repertoire;

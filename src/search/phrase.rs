@@ -134,7 +134,7 @@ impl Collection {
             return Err(Error::new(ErrorKind::Usage, format_args!("a phrase may have at most {MOST_NOTES} notes")));
         } else if options.edits >= notes.len().min(MOST_EDITS + 1) {
             let most = MOST_EDITS.min(notes.len().saturating_sub(1));
-            return Err(Error::new(ErrorKind::Usage, format_args!("this phrase allows at most {most} edits")));
+            return Err(Error::new(ErrorKind::Usage, format_args!("this phrase allows no more edits than {most}")));
         }
         let moves_by_step = match tradition.theory().facts().transposition {
             Transposition::BySemitone => false,
@@ -147,13 +147,20 @@ impl Collection {
             let apart = theirs.height(by_step || by_letter) - ours.height(by_step || by_letter) - shift;
             // An open letter has no pitch to move by semitones.
             (by_step || !by_letter || shift == 0)
-                && (apart == 0 || any_octave && apart % Place::octave(by_step || by_letter) == 0)
+                && (apart == 0 || (any_octave || theirs.floats) && apart % Place::octave(by_step || by_letter) == 0)
         };
         let text = self.text(*tradition, repeats);
         let shifts = match (options.transposed, any_octave, Place::octave(by_step)) {
             (false, ..) => 0..=0,
             (true, true, octave) => -(octave - 1) / 2..=octave / 2,
-            (true, false, _) => -127..=127,
+            (true, false, _) => {
+                let span = |places: &[Place]| {
+                    let heights = || places.iter().map(|place| place.height(by_step));
+                    (heights().min().unwrap_or(0), heights().max().unwrap_or(0))
+                };
+                let (ours, theirs) = (span(&notes), span(&text.alphabet));
+                (theirs.0 - ours.1).min(0)..=(theirs.1 - ours.0).max(0)
+            }
         };
         for shift in shifts {
             let lacking =
@@ -189,12 +196,14 @@ impl Collection {
             let readings = shelf.pieces.iter().flat_map(|&(piece, favours_other)| {
                 let reading = &self.pieces[piece as usize].reading;
                 let readings = [reading].into_iter().chain(reading.alternative.as_deref().filter(|_| favours_other));
-                readings.map(move |reading| (piece, &reading.melody.notes))
+                readings.map(move |reading| {
+                    let notes = &reading.melody.notes;
+                    let floats = reading.lacks_octaves && notes.iter().any(|note| !(0..12).contains(&note.pitch));
+                    let places = tradition.places(notes).map(move |place| Place { floats, ..place });
+                    (piece, places.zip(notes.iter().map(|note| note.boundary)))
+                })
             });
-            Text::new(
-                readings.map(|(piece, notes)| (piece, tradition.places(notes).zip(notes.iter().map(|it| it.boundary)))),
-                repeats,
-            )
+            Text::new(readings, repeats)
         })
     }
 }

@@ -90,8 +90,8 @@ pub struct Relative<'a> {
     /// The other's notes beside its own, if that was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub alignment: Option<Alignment>,
-    /// The other columns of its row.
-    #[serde(skip_serializing_if = "Columns::is_empty")]
+    /// The other columns of its row. JSON leaves them out, as they would be repeated for every piece that it is near.
+    #[serde(skip)]
     pub columns: Columns<'a>,
 }
 

@@ -10,6 +10,8 @@ pub(crate) struct Place {
     pub(crate) step: i8,
     /// Whether only its letter is given, so that it may be any variant.
     pub(crate) is_open: bool,
+    /// Whether its octave is only a guess.
+    pub(crate) floats: bool,
 }
 
 /// What stays the same when a melody is moved up or down.

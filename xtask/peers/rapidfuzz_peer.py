@@ -1,10 +1,11 @@
 """Time rapidfuzz on the edit rule for twins: a distance of at most a tenth of the longer melody.
 
-Usage: rapidfuzz_peer.py MELODIES [--one-call]
+Usage: rapidfuzz_peer.py MELODIES [--one-call | --nearest]
 
 MELODIES has one melody per line, one character per pitch. Prints JSON with the CPU seconds that the search took on
 one core, and the number of pairs that it found. It calls `cdist` once for each length, on the lengths that can
 match; `--one-call` gives it the whole list at once, which is the usual way and several times slower.
+`--nearest` times another job: the ten nearest to each of a thousand melodies at even distances.
 """
 
 import json
@@ -44,11 +45,21 @@ def count_pairs_in_one_call(melodies: list[str]) -> int:
     return (int(np.count_nonzero(distances < 1)) - len(melodies)) // 2
 
 
+def nearest(melodies: list[str]) -> np.ndarray:
+    """Give the places of each query's nearest, which are itself and ten more."""
+    queries = melodies[:: len(melodies) // 1000][:1000]
+    distances = cdist(queries, melodies, scorer=Levenshtein.normalized_distance, workers=1)
+    return np.argpartition(distances, 11, axis=1)[:, :11]
+
+
 def main() -> None:
     """Read the file that the command line names, and print the result."""
     melodies = Path(sys.argv[1]).read_text(encoding="utf-8").removesuffix("\n").split("\n")
     started = time.process_time()
-    pairs = count_pairs_in_one_call(melodies) if "--one-call" in sys.argv[2:] else count_pairs(melodies)
+    if "--nearest" in sys.argv[2:]:
+        pairs = nearest(melodies).size
+    else:
+        pairs = count_pairs_in_one_call(melodies) if "--one-call" in sys.argv[2:] else count_pairs(melodies)
     print(json.dumps({"cpu_seconds": time.process_time() - started, "pairs": pairs}))
 
 

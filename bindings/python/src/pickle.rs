@@ -33,7 +33,9 @@ struct PickledReading {
     tradition: Tradition,
     notes: Vec<Note>,
     dialect: String,
+    lacks_octaves: bool,
     spans: Vec<Range<u32>>,
+    places: Vec<(u32, u32)>,
     passed_over: Vec<usize>,
     roles: Vec<(usize, Role)>,
     notices: Vec<Notice>,
@@ -61,17 +63,66 @@ pub fn read(json: &str) -> Result<Piece, String> {
 
 impl PickledReading {
     fn of(reading: Reading) -> Self {
-        let Reading { melody, dialect, spans, passed_over, roles, notices, sections, lyrics, alternative } = reading;
+        let Reading {
+            melody,
+            dialect,
+            lacks_octaves,
+            spans,
+            places,
+            passed_over,
+            roles,
+            notices,
+            sections,
+            lyrics,
+            alternative,
+        } = reading;
         let (Melody { tradition, notes }, dialect) = (melody, dialect.to_string());
         let alternative = alternative.map(|other| Box::new(Self::of(*other)));
-        Self { tradition, notes, dialect, spans, passed_over, roles, notices, sections, lyrics, alternative }
+        Self {
+            tradition,
+            notes,
+            dialect,
+            lacks_octaves,
+            spans,
+            places,
+            passed_over,
+            roles,
+            notices,
+            sections,
+            lyrics,
+            alternative,
+        }
     }
 
     fn reading(self) -> Result<Reading, String> {
-        let Self { tradition, notes, dialect, spans, passed_over, roles, notices, sections, lyrics, alternative } =
-            self;
+        let Self {
+            tradition,
+            notes,
+            dialect,
+            lacks_octaves,
+            spans,
+            places,
+            passed_over,
+            roles,
+            notices,
+            sections,
+            lyrics,
+            alternative,
+        } = self;
         let (melody, dialect) = (Melody { tradition, notes }, dialect.parse()?);
         let alternative = alternative.map(|other| other.reading().map(Box::new)).transpose()?;
-        Ok(Reading { melody, dialect, spans, passed_over, roles, notices, sections, lyrics, alternative })
+        Ok(Reading {
+            melody,
+            dialect,
+            lacks_octaves,
+            spans,
+            places,
+            passed_over,
+            roles,
+            notices,
+            sections,
+            lyrics,
+            alternative,
+        })
     }
 }

@@ -111,7 +111,8 @@ pub(super) fn reading(
     }
     // Where the page's theory has octave marks, the melody may only have had no need of any.
     let needs_none = || marks_octaves && pitches.windows(2).all(|pair| (pair[0] - pair[1]).abs() < 9);
-    if !has_octaves && !needs_none() {
+    let lacks_octaves = !has_octaves && !needs_none();
+    if lacks_octaves {
         octaves::move_by_nearest(&written, &mut pitches);
     }
 
@@ -132,5 +133,9 @@ pub(super) fn reading(
         notes.push(Note { accidental, length: note.length, grace: grace.take(), ..Note::new(pitch, boundary) });
         spans.push(plain.origin(note.span));
     }
-    Ok(Reading { spans, ..Reading::new(Melody { tradition: dialect.tradition().unwrap_or_default(), notes }, dialect) })
+    Ok(Reading {
+        spans,
+        lacks_octaves,
+        ..Reading::new(Melody { tradition: dialect.tradition().unwrap_or_default(), notes }, dialect)
+    })
 }

@@ -42,7 +42,7 @@ impl Theory for Modes {
     }
 
     fn place(&self, note: Note) -> Place {
-        Place { pitch: note.pitch, step: readings::staff_step(&note) as i8, is_open: false }
+        Place { pitch: note.pitch, step: readings::staff_step(&note) as i8, is_open: false, floats: false }
     }
 
     fn review(&self, scorer: &Scorer, piece: &Piece, forms: Range<usize>) -> Review {

@@ -78,7 +78,9 @@ fn is_transposed(piece: &Piece, notes: &[Note], label: &Label, mode: usize) -> b
     let shift = notes.last().map_or(0, |last| i32::from(last.pitch) - i32::from(FINALS[mode]));
     let mean = notes.iter().map(|note| f32::from(note.pitch)).sum::<f32>() / notes.len() as f32;
     let above = mean - f32::from(FINALS[mode]) - CENTRES[mode % 2];
-    let keeps_intervals = notes.iter().all(|&note| !label.forbidden.has(lowered_note(note, shift).class()));
+    // A chant is often moved up a fifth for the sake of a few notes that cannot be written at home.
+    let strange = notes.iter().filter(|&&note| label.forbidden.has(lowered_note(note, shift).class())).count();
+    let keeps_intervals = strange <= if shift == 7 { notes.len() / 10 } else { 0 };
     let is_usual = matches!(shift.rem_euclid(12), 0 | 7) || notes.iter().any(|note| note.accidental != 0);
     let lies_there = (above - shift as f32).abs() < above.abs();
     shift != 0 && (piece.caveat == Some(Caveat::Transposed) || is_usual && keeps_intervals && lies_there)

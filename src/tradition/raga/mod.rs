@@ -44,7 +44,7 @@ impl Theory for Ragas {
     fn place(&self, note: Note) -> Place {
         let step = 7 * note.pitch.div_euclid(12) + note.degree() as i8;
         let is_open = note.accidental == 0 && note.natural() == note && (self.spell)(note).accidental != 0;
-        Place { pitch: note.pitch, step, is_open }
+        Place { pitch: note.pitch, step, is_open, floats: false }
     }
 
     fn review(&self, scorer: &Scorer, piece: &Piece, forms: std::ops::Range<usize>) -> Review {

@@ -10,7 +10,7 @@ use crate::learn::highest;
 use crate::melody::{Boundary, Note, Piece};
 use crate::model::{Label, Scorer, Swaras};
 use crate::tradition::review::{Fault, stretches};
-use crate::tradition::{FindingKind, Hypothesis, Review};
+use crate::tradition::{FindingKind, Hypothesis, Review, lowered};
 
 /// A shorter piece is only a phrase, and need hold no pakad.
 const FEWEST_FOR_A_PAKAD: usize = 16;
@@ -25,12 +25,15 @@ impl Ragas {
         let try_with = |(reading, entry): (usize, usize)| {
             let (raga, written) = (&scorer.labels()[entry], &readings[reading]);
             // Only letters that are open take the raga's variants. A shuddha Ma is not made tivra to suit it.
-            let notes =
-                if variants(written) == Variants::Open { filled(&written.notes, raga) } else { written.notes.to_vec() };
+            let notes = if variants(written) == Variants::Open {
+                settled(&written.notes, raga)
+            } else {
+                written.notes.to_vec()
+            };
             let foreign = notes.iter().filter(|note| raga.forbidden.has(note.class())).count();
             let lacking = raga.scale().without(raga.weak).without(Swaras::of(&notes)).len();
             let faults = self.faults_of(scorer, entry, &notes);
-            ((foreign, lacking, faults.len()), reading, Review { entry, notes, assumed: Vec::new(), faults })
+            ((foreign, faults.len(), lacking), reading, Review { entry, notes, assumed: Vec::new(), faults })
         };
         let tries = (0..readings.len()).flat_map(|reading| forms.clone().map(move |entry| (reading, entry)));
         let (cost, reading, mut review) =
@@ -110,7 +113,7 @@ impl Ragas {
         format!("{} is not a note of {}: use {remedy}", name(note), raga.name)
     }
 
-    /// The stretches that another raga explains far better, with every note of them its own.
+    /// The stretches that another raga explains far better, with its notes alone and one of its phrases.
     fn drifts(&self, scorer: &Scorer, taken: &Hypothesis, review: &Review, forms: Range<usize>) -> Vec<Fault> {
         let labels = scorer.labels();
         let blank = Hypothesis { notes: Cow::Borrowed(&[]), ..taken.clone() };
@@ -119,7 +122,8 @@ impl Ragas {
             let scores = scores::of(scorer, &stretch, &scorer.weights);
             let (best, own) = (highest(&scores[..labels.len()]), scores[forms.start + highest(&scores[forms.clone()])]);
             let fits = notes.iter().all(|note| !labels[best].forbidden.has(note.class()));
-            (scores[best] - own >= LEAD && fits).then_some(best)
+            let has_pakad = || Rules::new(&labels[best], std::iter::empty()).has_pakad(&runs(notes));
+            (scores[best] - own >= LEAD && fits && has_pakad()).then_some(best)
         };
         let raga = &labels[review.entry];
         let fault = |(at, rival): (Range<usize>, usize)| {
@@ -128,4 +132,19 @@ impl Ragas {
         };
         stretches(&review.notes, FEWEST_IN_A_STRETCH, rival).into_iter().map(fault).collect()
     }
+}
+
+/// Gives each open letter the raga's variant. Of two, that is the aroh's where the melody goes up, and else the avroh's.
+fn settled(written: &[Note], raga: &Label) -> Vec<Note> {
+    let (mut notes, mut rises) = (filled(written, raga), false);
+    for at in (0..notes.len()).rev() {
+        let (note, next) = (written[at], written.get(at + 1).filter(|next| next.pitch != written[at].pitch));
+        rises = next.map_or(rises, |next| next.pitch > note.pitch);
+        let line = if rises { &raga.aroh } else { &raga.avroh };
+        if let Some(own) = line.iter().find(|own| note.accidental == 0 && own.degree() == note.degree()) {
+            let pitch = lowered(note.pitch, note.class() as i32 - own.class() as i32);
+            notes[at] = Note { pitch, accidental: own.accidental, ..note };
+        }
+    }
+    notes
 }

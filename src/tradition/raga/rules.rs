@@ -20,14 +20,11 @@ pub(super) struct Run {
 }
 
 pub(super) fn runs(notes: &[Note]) -> Vec<Run> {
-    // Without octave marks, a melody is taken to go the nearer way.
-    let has_octaves = notes.iter().any(|note| !(0..12).contains(&note.pitch));
     let mut end = 0_usize;
     let run = |same: &[Note]| {
         let (start, first) = (end, same[0]);
         end += same.len();
         let rise = start.checked_sub(1).map_or(0, |before| i32::from(first.pitch) - i32::from(notes[before].pitch));
-        let rise = if has_octaves || rise.abs() <= WIDEST { rise } else { rise - 12 * rise.signum() };
         let widest = match first.boundary {
             Boundary::Gap => 0,
             Boundary::Phrase => WIDEST_ACROSS_LINES,
@@ -81,11 +78,13 @@ impl<'a> Rules<'a> {
         found
     }
 
-    /// Whether the table passes through this note in the same way. `m P D g` does not license `m P D n`.
+    /// Whether the table passes through this note and goes on to the same one. `m P D g` does not license `m P D n`.
     fn teaches(&self, runs: &[Run], at: usize) -> bool {
         let is_same = |line: &[Run], here: usize| {
             let same_notes = (0..3).all(|offset| line[here - 1 + offset].class == runs[at - 1 + offset].class);
-            same_notes && goes_on(line, here) && (goes_on(line, here + 1) || !goes_on(runs, at + 1))
+            let goes_same_way =
+                runs.get(at + 2).is_none_or(|next| line.get(here + 2).is_some_and(|it| it.class == next.class));
+            same_notes && goes_on(line, here) && goes_same_way
         };
         self.lines.iter().any(|line| (1..line.len().saturating_sub(1)).any(|here| is_same(line, here)))
     }

@@ -10,10 +10,12 @@ use anyhow::{Result, ensure};
 use cpu_time::ProcessTime;
 use pakad::formats::Entry;
 use pakad::learn::{self, Classifier, Examples};
+use pakad::search::Collection;
 use pakad::segment::{self, Segmenter};
-use pakad::{Piece, Tradition};
+use pakad::{Identifier, Piece, Tradition};
 use serde_json::json;
 
+use super::search;
 use crate::defaults;
 
 /// A job that prints its CPU time as JSON, or writes a job's input. Each runs in a process of its own, since a child's
@@ -24,13 +26,16 @@ pub enum Job {
     Classifier { train: PathBuf, test: PathBuf },
     Segmenter { melodies: PathBuf },
     Identify { artifact: PathBuf, source: PathBuf },
+    Similar { source: PathBuf },
+    Search { source: PathBuf },
+    SearchAtScale { count: usize },
     WritePitches { source: PathBuf, out: PathBuf },
     WriteSplit { source: PathBuf, train: PathBuf, test: PathBuf },
     WriteSample { source: PathBuf, out: PathBuf },
     WriteRagas { count: usize, out: PathBuf },
 }
 
-fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     let started = ProcessTime::now();
     (black_box(work()), started.elapsed().as_secs_f64())
 }
@@ -74,6 +79,11 @@ impl Job {
             Self::WriteSplit { source, train, test } => return write_split(&source, &train, &test),
             Self::WriteSample { source, out } => json!({"notes": write_sample(&source, &out)?}),
             Self::WriteRagas { count, out } => return write_ragas(&out, count),
+            Self::Similar { source } => search::similar(&Collection::new(pieces(&source)?, Identifier::shipped())),
+            Self::Search { source } => {
+                search::search(&Collection::new(pieces(&source)?, Identifier::shipped()), false)?
+            }
+            Self::SearchAtScale { count } => search::at_scale(count)?,
             Self::Twins { source } => {
                 let pieces = pieces(&source)?;
                 let (pairs, seconds) =

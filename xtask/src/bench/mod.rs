@@ -2,6 +2,7 @@
 
 mod jobs;
 mod process;
+mod search;
 
 use std::fs::{self, File};
 use std::io::BufWriter;
@@ -31,6 +32,7 @@ pub struct Args {
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Part {
     Twins,
+    Search,
     Classifier,
     Segmenter,
     Identify,
@@ -53,6 +55,7 @@ pub fn bench(args: Args) -> Result<()> {
         match part {
             _ if !bench.args.only.is_empty() && !bench.args.only.contains(part) => Ok(()),
             Part::Twins => bench.twins(),
+            Part::Search => bench.search(),
             Part::Classifier => bench.classifier(),
             Part::Segmenter => bench.segmenter(),
             Part::Identify => bench.identify(),
@@ -128,6 +131,36 @@ impl Bench {
                     format!("Twins, {genre}: {} pairs; rapidfuzz, {way}: {}", ours.get("pairs")?, peer.get("pairs")?);
                 beside(&job, (&ours, ours.get("cpu_seconds")?), (&peer, peer.get("cpu_seconds")?), seconds);
             }
+        }
+        Ok(())
+    }
+
+    fn search(&self) -> Result<()> {
+        let (source, letters) = (self.genre("antiphons"), self.file("melodies.txt"));
+        let milliseconds = |seconds: f64| format!("{:.2} ms", 1e3 * seconds);
+        self.job("write-pitches", &[&source, &letters])?;
+        let (ours, peer) = (self.job("similar", &[&source])?, self.peer("rapidfuzz", &[&letters], &["--nearest"])?);
+        let (asking, index, theirs) =
+            (ours.get("cpu_seconds")?, ours.get("index_cpu_seconds")?, peer.get("cpu_seconds")?);
+        beside("The top ten for 1,000 antiphons; rapidfuzz", (&ours, asking), (&peer, theirs), seconds);
+        beside("The same, with building the index", (&ours, asking + index), (&peer, theirs), seconds);
+        let (ours, peer) = (self.job("search", &[&source])?, self.peer("edlib", &[&letters], &[])?);
+        let job = format!(
+            "12 notes within two edits, {:.0} matches; edlib: in {:.0} antiphons",
+            ours.get("matches")?,
+            peer.get("pieces")?
+        );
+        beside(&job, (&ours, ours.get("cpu_seconds")?), (&peer, peer.get("cpu_seconds")?), milliseconds);
+        alone("Building its index", milliseconds(ours.get("index_cpu_seconds")?), &ours);
+        let million = self.job("search-at-scale", &[Path::new("1000000")])?;
+        for key in
+            ["search_index", "search", "search_slowest", "transposed", "transposed_slowest", "similar_index", "similar"]
+        {
+            alone(
+                &format!("A million generated chants: {}", key.replace('_', ", ")),
+                milliseconds(million.get(key)?),
+                &million,
+            );
         }
         Ok(())
     }
