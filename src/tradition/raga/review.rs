@@ -33,7 +33,13 @@ impl Ragas {
             let foreign = notes.iter().filter(|note| raga.forbidden.has(note.class())).count();
             let lacking = raga.scale().without(raga.weak).without(Swaras::of(&notes)).len();
             let faults = self.faults_of(scorer, entry, &notes);
-            ((foreign, faults.len(), lacking), reading, Review { entry, notes, assumed: Vec::new(), faults })
+            // One stray note does not make it a form in which many of the rest would be weak.
+            let weak = notes.iter().filter(|note| raga.weak.has(note.class())).count();
+            (
+                (4 * foreign + weak + faults.len() + lacking, foreign),
+                reading,
+                Review { entry, notes, assumed: Vec::new(), faults },
+            )
         };
         let tries = (0..readings.len()).flat_map(|reading| forms.clone().map(move |entry| (reading, entry)));
         let (cost, reading, mut review) =
@@ -45,7 +51,7 @@ impl Ragas {
                 .then(|| format!("it is read as {}, which suits {name}", taken.dialect)),
             taken.tonic.map(|tonic| format!("Sa is taken to be the written {tonic}, which suits {name}")),
             (variants == Variants::Open).then(|| format!("letters with no number are taken as the variants of {name}")),
-            (variants == Variants::Unmarked && cost.0 > 0).then(|| {
+            (variants == Variants::Unmarked && cost.1 > 0).then(|| {
                 "no note is marked komal or tivra: if the marks were lost or left out, put them in".to_owned()
             }),
         ];
