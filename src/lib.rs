@@ -55,6 +55,16 @@ pub fn identify(notation: &str) -> Result<Identification<'static>, ReadError> {
 #[doc = include_str!("../docs/walkthroughs.md")]
 struct Walkthroughs;
 
+/// Starts code that the linker would keep, though identifying with a shipped artifact never runs it. The small
+/// WebAssembly module, which a web page's first answer waits for, is built with `--cfg answers_only`, and so drops it.
+/// If that module does get here, JavaScript asks the full one.
+#[inline(always)]
+fn beyond_answers() {
+    if cfg!(answers_only) {
+        unreachable!("this build only answers");
+    }
+}
+
 /// The folder of real music that `PAKAD_DATA` names. Tests that need it skip when the variable is unset.
 #[cfg(test)]
 fn test_data() -> Option<std::path::PathBuf> {

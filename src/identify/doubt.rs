@@ -2,6 +2,7 @@
 
 use super::ranking::Taken;
 use super::{Candidate, Identifier};
+use crate::melody::Tradition;
 use crate::model::Swaras;
 
 /// Why an identification names no single answer. It serialises as its message.
@@ -34,7 +35,16 @@ impl std::fmt::Display for Abstention<'_> {
         match self {
             Self::TooFewNotes => write!(f, "too few notes to tell"),
             Self::BareScale(labels) => write!(f, "a bare scale, which fits {}", labels.join(", ")),
-            Self::Tie(labels) => write!(f, "a tie between {}", list(labels)),
+            Self::Tie(labels) => {
+                // Labels that no table names are numbers, which say nothing without their noun.
+                let facts = Tradition::ALL.into_iter().map(|it| it.theory().facts()).find(|it| it.parent.is_none());
+                let noun = facts.filter(|_| labels.iter().all(|label| label.parse::<u8>().is_ok()));
+                write!(f, "a tie between {}", noun.map_or(String::new(), |it| format!("{}s ", it.noun)))?;
+                match &labels[..] {
+                    [first @ .., last] if labels.len() <= 12 => write!(f, "{} and {last}", first.join(", ")),
+                    _ => f.write_str(&list(labels)),
+                }
+            }
             Self::Shortlist { labels, question } => write!(f, "a shortlist of {}; {question}", list(labels)),
             Self::FitsNothing => write!(f, "it fits nothing known"),
         }
@@ -80,4 +90,10 @@ impl Identifier {
         }
         Some(those(&ties)).filter(|tied| tied.len() > 1).map(Abstention::Tie)
     }
+}
+
+#[test]
+fn a_tie_says_what_its_numbers_are() {
+    assert_eq!(Abstention::Tie(vec!["5", "8", "7"]).to_string(), "a tie between modes 5, 8 and 7");
+    assert_eq!(Abstention::Tie(vec!["Asavari", "Jaunpuri"]).to_string(), "a tie between Asavari and Jaunpuri");
 }

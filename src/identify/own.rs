@@ -85,6 +85,7 @@ impl Identifier {
     /// The scorer that may judge a piece: one without the user's pieces that are its twins.
     pub(super) fn judge(&self, piece: &Piece) -> Arc<Scorer> {
         let Some(own) = &self.own else { return self.scorer.clone() };
+        crate::beyond_answers();
         let twins: BTreeSet<u32> =
             self.meanings(piece).flat_map(|it| own.lookup.twins_of(&it)).map(|at| own.groups[at]).collect();
         if twins.is_empty() {

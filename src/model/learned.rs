@@ -40,6 +40,7 @@ fn fit(examples: &[Example], labels: usize, keeps: impl Fn(&u64) -> bool) -> (Tf
 
 impl Learned {
     pub(crate) fn train(examples: &[Example], labels: usize) -> Self {
+        crate::beyond_answers();
         let (tfidf, svm) = fit(examples, labels, |_| true);
         Self::rounded(&tfidf, svm, 127.0)
     }

@@ -64,6 +64,7 @@ fn notes(line: &str, usual: &[u8; 7]) -> Result<Vec<Note>, String> {
 }
 
 pub(super) fn entry(written: serde_json::Value) -> Result<Label, String> {
+    crate::beyond_answers();
     let written = Written::deserialize(written).map_err(|error| error.to_string())?;
     if !(1..=72).contains(&written.mela) {
         return Err("the mela must be from 1 to 72".into());

@@ -46,6 +46,7 @@ impl Theory for Modes {
     }
 
     fn review(&self, scorer: &Scorer, piece: &Piece, forms: Range<usize>) -> Review {
+        crate::beyond_answers();
         review::of(scorer, piece, forms.start)
     }
 
@@ -78,6 +79,7 @@ impl Theory for Modes {
     }
 
     fn settle<'a>(&self, piece: &'a Piece, _: &[Label]) -> (usize, Cow<'a, [Note]>) {
+        crate::beyond_answers();
         (0, readings::weighed(&piece.reading).into())
     }
 

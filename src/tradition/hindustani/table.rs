@@ -44,6 +44,7 @@ fn swaras(letters: &str) -> Result<Swaras, String> {
 }
 
 pub(super) fn entry(written: serde_json::Value) -> Result<Label, String> {
+    crate::beyond_answers();
     let written = Written::deserialize(written).map_err(|error| error.to_string())?;
     let lines = |lines: &[String]| lines.iter().map(|line| notes(line)).collect::<Result<_, _>>();
     let form = written.form.unwrap_or_default();

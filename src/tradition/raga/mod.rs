@@ -48,6 +48,7 @@ impl Theory for Ragas {
     }
 
     fn review(&self, scorer: &Scorer, piece: &Piece, forms: std::ops::Range<usize>) -> Review {
+        crate::beyond_answers();
         self.reviewed(scorer, piece, forms)
     }
 
@@ -100,6 +101,7 @@ impl Theory for Ragas {
     }
 
     fn settle<'a>(&self, piece: &'a Piece, forms: &[Label]) -> (usize, Cow<'a, [Note]>) {
+        crate::beyond_answers();
         self.fitted(piece, forms)
     }
 

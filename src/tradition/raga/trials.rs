@@ -13,6 +13,7 @@ pub(in crate::tradition) fn on_no_scale(
     seed: u64,
     spell: fn(Note) -> Note,
 ) -> Option<Piece> {
+    crate::beyond_answers();
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let is_known = |scale: Swaras| {
         ragas.iter().any(|raga| {
