@@ -66,6 +66,16 @@ pub fn fill(words: Vec<OsString>) -> Vec<Vec<OsString>> {
 }
 
 impl Shipped {
+    /// What a release calls it.
+    pub fn name(&self) -> &'static str {
+        if self.file == ARTIFACT { "ragas" } else { self.tradition }
+    }
+
+    /// Its table and its pieces, if they are in the repository.
+    pub fn sources(&self) -> Option<[&'static str; 2]> {
+        if let Sources::Repository { table, public } = self.from { Some([table, public]) } else { None }
+    }
+
     fn fill(&self, mut words: Vec<OsString>, data: Option<&Path>) -> Vec<OsString> {
         let has = |flag: &str| words.iter().any(|word| word.to_string_lossy().split('=').next() == Some(flag));
         // Another corpus must not replace a shipped artifact unasked, nor be scored on this one's private pieces.

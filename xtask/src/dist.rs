@@ -9,11 +9,11 @@ use anyhow::{Result, ensure};
 use pakad::Identifier;
 use pakad::pipeline::{self, Build};
 
-use crate::defaults::{ARTIFACT, PRIVATE, PUBLIC, TABLE, TUNING};
+use crate::defaults::{ARTIFACT, PRIVATE, SHIPPED, Shipped, TUNING};
 use crate::web;
 use crate::workspace::{VERSION, Workspace, copy, empty_folder, missing, require, run as run_tool};
 
-/// Replace dist/ with a release: the artifact and its eval, the packages and the page
+/// Replace dist/ with a release: the artifacts and their evals, the packages and the page
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cargo xtask dist
@@ -26,7 +26,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Part {
-    /// The artifact, its sum, its manifest and its eval
+    /// The artifacts, with their sums, manifests and evals
     Artifact,
     /// The npm tarball and the page
     Js,
@@ -41,13 +41,16 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     let workspace = Workspace::find()?;
     let for_js = wants(Part::Js).then(web::missing_tools).into_iter().flatten();
     require(for_js.chain(wants(Part::Wheel).then(|| missing("maturin", "run `pip install maturin`"))))?;
-    let bytes = fresh_artifact(&workspace.root)?;
+    let artifacts = SHIPPED.iter().map(|it| fresh_artifact(&workspace.root, it)).collect::<Result<Vec<_>>>()?;
 
     // A failure halfway leaves the last release as it was.
     let staging = workspace.target.join("dist");
     empty_folder(&staging)?;
     if wants(Part::Artifact) {
-        write_artifact(&workspace.root, &bytes, &staging)?;
+        SHIPPED
+            .iter()
+            .zip(&artifacts)
+            .try_for_each(|(it, bytes)| write_artifact(&workspace.root, it, bytes, &staging))?;
     }
     if wants(Part::Js) {
         let site = web::build(&workspace)?;
@@ -83,29 +86,36 @@ fn private_sources(root: &Path) -> Vec<PathBuf> {
     Some(root.join(PRIVATE)).filter(|folder| folder.exists()).into_iter().collect()
 }
 
-/// The shipped artifact, if it is what the sources give.
-fn fresh_artifact(root: &Path) -> Result<Vec<u8>> {
-    let build = Build {
-        public: vec![root.join(PUBLIC)],
-        private: private_sources(root),
-        table: Some(root.join(TABLE)),
-        tuning: Some(root.join(TUNING)),
-        ..Build::default()
-    };
-    let shipped = fs::read(root.join(ARTIFACT)).unwrap_or_default();
-    ensure!(build.run()?.bytes() == shipped, "{ARTIFACT} is stale: run `cargo xtask build-corpus`");
-    Ok(shipped)
+/// A shipped artifact, if it is what the sources give. One whose sources lie outside the repository is taken as it is.
+fn fresh_artifact(root: &Path, shipped: &Shipped) -> Result<Vec<u8>> {
+    let bytes = fs::read(root.join(shipped.file)).unwrap_or_default();
+    if let Some([table, public]) = shipped.sources() {
+        let build = Build {
+            public: vec![root.join(public)],
+            private: private_sources(root),
+            table: Some(root.join(table)),
+            tuning: Some(root.join(TUNING)),
+            ..Build::default()
+        };
+        ensure!(build.run()?.bytes() == bytes, "{} is stale: run `cargo xtask build-corpus`", shipped.file);
+    }
+    Ok(bytes)
 }
 
-fn write_artifact(root: &Path, bytes: &[u8], folder: &Path) -> Result<()> {
+fn write_artifact(root: &Path, shipped: &Shipped, bytes: &[u8], folder: &Path) -> Result<()> {
     let identifier = Identifier::from_bytes(bytes)?;
-    let report = pipeline::eval(&identifier, &private_sources(root), &Default::default())?;
-    let name = format!("pakad-ragas-{VERSION}.pakad");
+    let name = format!("pakad-{}-{VERSION}.pakad", shipped.name());
     fs::write(folder.join(&name), bytes)?;
     fs::write(folder.join(format!("{name}.b3")), format!("{}  {name}\n", identifier.hash()))?;
-    fs::write(folder.join("manifest.json"), serde_json::to_string_pretty(&identifier.manifest())? + "\n")?;
-    fs::write(folder.join("eval.txt"), report.to_string())?;
-    fs::write(folder.join("eval.html"), report.html())?;
-    fs::write(folder.join("eval.json"), serde_json::to_string_pretty(&report)? + "\n")?;
+    let suffix = if shipped.file == ARTIFACT { String::new() } else { format!("-{}", shipped.name()) };
+    let write = |stem: &str, extension: &str, text| fs::write(folder.join(format!("{stem}{suffix}.{extension}")), text);
+    write("manifest", "json", serde_json::to_string_pretty(&identifier.manifest())? + "\n")?;
+    // An artifact of weights alone has no examples to fall back on.
+    if shipped.sources().is_some() {
+        let report = pipeline::eval(&identifier, &private_sources(root), &Default::default())?;
+        write("eval", "txt", report.to_string())?;
+        write("eval", "html", report.html())?;
+        write("eval", "json", serde_json::to_string_pretty(&report)? + "\n")?;
+    }
     Ok(())
 }

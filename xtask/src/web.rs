@@ -3,15 +3,17 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
+use std::{env, fs, thread};
 
 use anyhow::{Context, Result};
 
-use crate::defaults::ARTIFACT;
+use crate::defaults::SHIPPED;
 use crate::workspace::{VERSION, Workspace, copy, empty_folder, missing, run};
 
 const SOURCE: &str = "bindings/js";
 const TARGET: &str = "wasm32-unknown-unknown";
+/// The packages that a build runs.
+const TOOLS: [&str; 3] = ["typescript", "esbuild", "binaryen"];
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 
 /// The compiler for WebAssembly, which may be another than the usual one.
@@ -32,33 +34,54 @@ pub fn missing_tools() -> [Option<String>; 2] {
 /// Builds the page, and returns its folder. The package is the `lib` folder in it.
 pub fn build(workspace: &Workspace) -> Result<PathBuf> {
     let source = workspace.root.join(SOURCE);
-    let site = source.join("build");
-    let module = compile_module(workspace)?;
-    if !source.join("node_modules/typescript").exists() {
+    let (site, files) = (source.join("build"), source.join("build/lib/pakad"));
+    if TOOLS.iter().any(|tool| !source.join("node_modules").join(tool).exists()) {
         run(Command::new(NPM).args(["ci", "--include=dev", "--no-audit", "--no-fund"]).current_dir(&source))?;
     }
+    // Most of each build runs on one core.
+    let (core, full) = thread::scope(|scope| {
+        let full = scope.spawn(|| module(workspace, "full"));
+        (module(workspace, ""), full.join().expect("a build does not panic"))
+    });
+    let modules = [("core.wasm", core?), ("pakad.wasm", full?)];
     empty_folder(&site)?;
     run(Command::new(NPM).args(["run", "--silent", "compile"]).current_dir(&source))?;
-    copy(&module, &site.join("lib/pakad.wasm"))?;
-    copy(&workspace.root.join(ARTIFACT), &site.join("lib/ragas.pakad"))?;
-    copy(&source.join("page/index.html"), &site.join("index.html"))?;
-    for file in ["page/style.css", "page/icon.svg"] {
-        copy(&source.join(file), &site.join(file))?;
+    modules.iter().try_for_each(|(name, module)| copy(module, &files.join(name)))?;
+    for shipped in SHIPPED {
+        copy(&workspace.root.join(shipped.file), &files.join(format!("{}.pakad", shipped.name())))?;
     }
+    copy(&source.join("page/index.html"), &site.join("index.html"))?;
+    copy(&source.join("page/icon.svg"), &site.join("page/icon.svg"))?;
     Ok(site)
 }
 
-fn compile_module(workspace: &Workspace) -> Result<PathBuf> {
+/// Builds the module with these features. The core is also shrunk, since every first answer waits for it.
+fn module(workspace: &Workspace, features: &str) -> Result<PathBuf> {
     let mut flags = vec!["-Cstrip=symbols".to_owned(), "-Ctarget-feature=+simd128".to_owned()];
+    flags.extend(features.is_empty().then(|| "--cfg=answers_only".to_owned()));
     // Panic messages name source files, which would put the builder's home folder in the module.
     let home = env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")));
     flags.extend(home.map(|home| format!("--remap-path-prefix={}=cargo", home.display())));
+    // Both builds write a file of one name, so in one folder each would make the other stale.
+    let target = workspace.target.join(if features.is_empty() { "web/core" } else { "web/full" });
     run(workspace
         .cargo()
         .args(["build", "--locked", "--package", "pakad-js", "--profile", "wasm", "--target", TARGET])
+        .args(["--features", features, "--target-dir"])
+        .arg(&target)
         .env("RUSTC", rustc())
         .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")))?;
-    Ok(workspace.target.join(TARGET).join("wasm/pakad_js.wasm"))
+    let (built, shrunk) = (target.join(TARGET).join("wasm/pakad_js.wasm"), target.join("shrunk.wasm"));
+    if !features.is_empty() {
+        return Ok(built);
+    }
+    let modified = |path: &Path| path.metadata().and_then(|found| found.modified()).ok();
+    if modified(&shrunk) < modified(&built) {
+        let mut shrink = Command::new(NPM);
+        shrink.args(["run", "--silent", "shrink", "--"]).arg(&built).arg("--output").arg(&shrunk);
+        run(shrink.current_dir(workspace.root.join(SOURCE)))?;
+    }
+    Ok(shrunk)
 }
 
 /// Packs a built package, with its manual and licences, into a tarball in `out`.

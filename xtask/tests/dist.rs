@@ -101,12 +101,18 @@ fn a_release_has_no_trace_of_a_private_piece() {
     assert!(sum.starts_with(report["hash"].as_str().unwrap()));
 
     // An artifact packs its notes past any search. So each copy must be the one that was built without the piece.
-    assert!(fs::read(release.join(name)).unwrap() == pakad::SHIPPED);
+    let artifacts =
+        [("ragas", "shipped"), ("carnatic", "shipped-carnatic"), ("chant", "shipped-chant")].map(|(name, file)| {
+            let committed = fs::read(repository().join(format!("src/{file}.pakad"))).unwrap();
+            let released = release.join(format!("pakad-{name}-{}.pakad", env!("CARGO_PKG_VERSION")));
+            assert!(fs::read(released).unwrap() == committed, "{name}");
+            committed
+        });
     let archives: Vec<PathBuf> = files(&release).iter().filter_map(|file| unpack(file)).collect();
     assert_eq!(archives.len(), 3);
     for folder in archives.iter().chain([&release.join("page")]) {
-        let has_artifact = files(folder).iter().any(|file| holds(&fs::read(file).unwrap(), pakad::SHIPPED));
-        assert!(has_artifact, "{}", folder.display());
+        let has = |artifact: &Vec<u8>| files(folder).iter().any(|file| holds(&fs::read(file).unwrap(), artifact));
+        assert!(artifacts.iter().all(has), "{}", folder.display());
     }
 
     let opening = &NOTES[..30];

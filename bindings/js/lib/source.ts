@@ -1,26 +1,30 @@
 /** Gets bytes in browsers and in Node. */
 
-import type { Bytes, Source } from "./types.js";
-
-/** The part of Node that is used. An import of it would trouble bundlers. */
-interface NodeGlobals {
-  process?: { getBuiltinModule?(name: "fs/promises"): { readFile(path: string | URL): Promise<Uint8Array> } };
-}
+import { builtin } from "./node.js";
+import type { Bytes, Source } from "./options.js";
 
 export async function bytesFrom(source: Source): Promise<Uint8Array> {
   const found = await find(source);
   if (!(found instanceof Response)) return view(found);
   if (!found.ok) throw new Error(`${found.url} answered ${found.status}`);
-  return view(await found.arrayBuffer());
+  const bytes = view(await found.arrayBuffer());
+  // Many servers answer any unknown address with their front page.
+  const isPage = found.headers.get("content-type")?.startsWith("text/html") && /^\s*</.test(start(bytes));
+  if (isPage) throw new Error(`${found.url} answered with a web page`);
+  return bytes;
+}
+
+function start(bytes: Uint8Array): string {
+  return new TextDecoder().decode(bytes.subarray(0, 64));
 }
 
 function find(source: Source): Bytes | Response | Promise<Bytes | Response> {
   if (typeof source === "function") return source();
   if (typeof source !== "string" && !(source instanceof URL)) return source;
-  const files = (globalThis as NodeGlobals).process?.getBuiltinModule?.("fs/promises");
+  const files = builtin("fs");
   const address = String(source);
   if (!files || /^(https?|data|blob):/i.test(address)) return fetch(source);
-  return files.readFile(address.startsWith("file:") ? new URL(address) : address);
+  return files.promises.readFile(address.startsWith("file:") ? new URL(address) : address);
 }
 
 export function view(bytes: Bytes): Uint8Array {

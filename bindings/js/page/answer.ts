@@ -1,71 +1,52 @@
-/** Shows one piece's answer. */
+/** The view of one piece's answer. */
 
-import { type Answer, type Candidate, type Dialect, type Piece, raga } from "../lib/index.js";
-import { button, type Child, element } from "./dom.js";
-import { MOST_DRAWN, markedNotes, markedText } from "./notes.js";
+import type { Candidate } from "../lib/index.js";
+import type { Entry } from "./batch.js";
+import { bar, button, type Child, element, fill } from "./dom.js";
+import { modeFacts, parentFacts, phraseFacts, scaleFacts } from "./facts.js";
+import { takenReading } from "./melody.js";
+import { lookUp } from "./ragas.js";
+import { score } from "./score.js";
+import { choose } from "./settings.js";
+import { dialectName, named, percent, sentence, TRADITIONS, verdict } from "./words.js";
 
-const DIALECTS: Partial<Record<Dialect, string>> = {
-  "sargam-m": "sargam (M is shuddha)",
-  omenad: "Omenad keys",
-  indic: "Indic script",
-  western: "Western pitches",
-  volpiano: "Volpiano",
-  midi: "MIDI",
-  musicxml: "MusicXML",
-};
+/** A reading less likely than this is not worth a remark. */
+const WORTH_SAYING = 0.01;
 
-const ON_A_STAFF: Dialect[] = ["western", "midi", "musicxml"];
-
-/** Each mode's name, final and reciting note. */
-const MODES = [
-  ["Dorian", "D", "A"],
-  ["Hypodorian", "D", "F"],
-  ["Phrygian", "E", "C"],
-  ["Hypophrygian", "E", "A"],
-  ["Lydian", "F", "C"],
-  ["Hypolydian", "F", "A"],
-  ["Mixolydian", "G", "D"],
-  ["Hypomixolydian", "G", "C"],
-] as const;
-
-/** A percentage that never rounds to certainty either way. */
-function percent(probability: number): string {
-  if (probability < 0.0005) return "<0.1%";
-  return probability >= 0.9995 ? ">99.9%" : `${(100 * probability).toFixed(1)}%`;
-}
-
-function named(answer: Answer, label: string): string {
-  return answer.tradition === "chant" ? `Mode ${label}` : label;
-}
-
-export function sentence(text: string): string {
-  return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
-}
-
-export function verdict(answer: Answer): string {
-  return answer.abstained ? "No clear answer" : named(answer, answer.candidates[0].label);
-}
-
-/** `text` is what was typed, if the piece did not come from a file. */
-export async function answerCards(piece: Piece, answer: Answer, text?: string): Promise<HTMLElement[]> {
-  const candidates = await Promise.all(answer.candidates.map((candidate) => candidateRow(answer, candidate)));
-  candidates[0]?.querySelector("details")?.setAttribute("open", "");
+export async function answerCards(entry: Entry): Promise<Child[]> {
+  const { answer } = entry;
+  const rows = await Promise.all(answer.candidates.map((candidate) => candidateRow(entry, candidate)));
+  rows[0]?.querySelector("details")?.setAttribute("open", "");
+  const none = element("p.none", element("span", "None of these"), share(answer.none_of_these));
   return [
-    element("div.card", headline(piece, answer), reading(piece, answer, text)),
-    element("div.card", element("h2", "Candidates"), element("ol.candidates", candidates), contrast(answer)),
+    element("div.card", headline(entry), evidence(entry)),
+    element(
+      "div.card",
+      element("h2", "Candidates"),
+      element("div", element("ol.ranking.candidates", rows), none),
+      contrast(entry),
+    ),
   ];
 }
 
-function headline(piece: Piece, answer: Answer): Child[] {
+function headline(entry: Entry): Child[] {
+  const { piece, answer } = entry;
   const [first] = answer.candidates;
-  const other = answer.other_reading;
-  const ma = (dialect: Dialect) => (dialect === "sargam" ? "tivra" : "shuddha");
-  const remarks = [
-    answer.abstained && sentence(answer.abstained),
-    first.tonic && `The tonic was not given. ${first.label} fits with Sa on ${first.tonic}.`,
-    other &&
-      `M was read as ${ma(answer.dialect)} Ma. If it is ${ma(other.dialect)} (${percent(other.probability)} likely), this is ${other.label}.`,
-    answer.label && `The piece labels itself “${named(answer, answer.label)}”, which has no say in the ranking.`,
+  const onStaff = ["western", "midi", "musicxml"].includes(answer.dialect);
+  const remarks: Child[][] = [
+    [answer.abstained && sentence(answer.abstained)],
+    [answer.assumed && sentence(answer.assumed)],
+    first.tonic
+      ? [
+          `Sa was not given, so it was searched for. ${first.label} fits with Sa on ${first.tonic}. `,
+          onStaff && button("It is a chant", () => choose("tradition", "chant")),
+        ]
+      : [],
+    [otherReading(entry)],
+    [
+      answer.label &&
+        `The piece labels itself “${named(answer.tradition, answer.label)}”, which has no say in the ranking.`,
+    ],
   ];
   return [
     piece.title && element("p.title.quiet", piece.title),
@@ -73,99 +54,78 @@ function headline(piece: Piece, answer: Answer): Child[] {
       answer.abstained ? "p.verdict.doubtful" : "p.verdict",
       element("strong", verdict(answer)),
       !answer.abstained && element("span", percent(first.probability)),
+      element("small.tag", TRADITIONS[answer.tradition]),
     ),
-    ...remarks.map((remark) => (remark ? element("p.remark", remark) : null)),
+    ...remarks.map((remark) => remark.some(Boolean) && element("p.remark", remark)),
   ];
 }
 
-function reading(piece: Piece, answer: Answer, text?: string): Child[] {
-  const { notes, dialect } = piece.alternative?.dialect === answer.dialect ? piece.alternative : piece;
-  const { evidence } = answer;
-  const [written, asRead] = [element("pre.notation"), element("pre.notes")];
+/** Where the dialects differ on Ma, it names the first such note as it is written. */
+function otherReading({ piece, answer, text }: Entry): Child {
+  const other = answer.other_reading;
+  if (!other || !piece.alternative) return null;
+  if (other.probability < WORTH_SAYING || other.label === answer.candidates[0].label) return null;
+  const [taken, left] = piece.dialect === answer.dialect ? [piece, piece.alternative] : [piece.alternative, piece];
+  const { name = "", span } = taken.notes.find((note, at) => note.pitch !== left.notes[at]?.pitch) ?? {};
+  const written = span && text?.slice(span.start, span.end);
+  const then = `(${percent(other.probability)} likely), this is ${named(answer.tradition, other.label)}.`;
+  if (answer.tradition !== "raga" || !/^m/i.test(name)) {
+    return `It was read as ${dialectName(answer.dialect)}. If it is ${dialectName(other.dialect)} ${then}`;
+  }
+  const [ours, theirs] = name.startsWith("M") ? ["tivra", "an unmarked Ma"] : ["shuddha", "tivra"];
+  return `${written ? `“${written}”` : "The first Ma"} was read as ${ours} Ma. If it is ${theirs} ${then}`;
+}
+
+function evidence(entry: Entry): Child[] {
+  const { tradition, candidates, evidence } = entry.answer;
+  const { phrases, foreign } = evidence;
+  const matches = (only?: string) => phrases.filter(({ phrase }) => !only || phrase === only).map(({ notes }) => notes);
+  const drawn = score(entry, { phrases: matches(), foreign });
+  const hear = element("span");
   // Phrases overlap, so each has a button that marks it alone.
-  const mark = (only?: string) => {
-    const shown = { ...evidence, phrases: evidence.phrases.filter(({ phrase }) => !only || phrase === only) };
-    written.replaceChildren(...markedText(text ?? "", notes, shown));
-    asRead.replaceChildren(...markedNotes(notes, shown));
+  const pick = (only?: string) => {
+    drawn.mark({ phrases: matches(only), foreign });
     for (const toggle of toggles) toggle.ariaPressed = String(toggle.textContent === only);
+    fill(hear, only && drawn.player("Hear the phrase", matches(only)[0]));
   };
-  const toggles = [...new Set(evidence.phrases.map(({ phrase }) => phrase))].map((phrase) =>
-    button(phrase, (toggle) => mark(toggle.ariaPressed === "true" ? undefined : phrase)),
-  );
-  mark();
+  const toggles = [...new Set(phrases.map(({ phrase }) => phrase))].map((phrase) => {
+    const toggle = button(phrase, () => pick(toggle.ariaPressed === "true" ? undefined : phrase), "button.toggle");
+    return Object.assign(toggle, { ariaPressed: "false" });
+  });
 
-  const first = named(answer, answer.candidates[0].label);
-  const tonic = answer.candidates[0].tonic ?? null;
-  const foreign = [...new Set(evidence.foreign.map((at) => notes[at]?.name ?? ""))];
-  const key = (title: string, items: HTMLElement[]) =>
-    items.length > 0 && element("p.key", element("span", title), items);
-  const passed = piece.passed_over;
+  const first = named(tradition, candidates[0].label);
+  const { notes } = takenReading(entry);
+  const strangers = [...new Set(foreign.map((at) => notes[at]?.name))].map((name) => element("mark.foreign", name));
   return [
-    text !== undefined && element("h2", "Your notation"),
-    text !== undefined && written,
-    element("h2", `${notes.length} ${notes.length === 1 ? "note" : "notes"}, read as ${DIALECTS[dialect] ?? dialect}`),
-    asRead,
-    tonic &&
-      element(
-        "p.quiet",
-        `These names keep ${ON_A_STAFF.includes(dialect) ? "C" : "the written S"} as Sa. The phrases take ${tonic} as Sa.`,
-      ),
-    notes.length > MOST_DRAWN && element("p.quiet", `The first ${MOST_DRAWN} are shown.`),
-    passed.length > 0 &&
-      element("p.quiet", `Not taken as notes: ${passed.length > 1 ? "lines" : "line"} ${passed.join(", ")}.`),
-    key(`Phrases of ${first}`, toggles),
-    key(
-      `Foreign to ${first}`,
-      foreign.map((name) => element("mark.foreign", name)),
-    ),
+    drawn.element,
+    toggles.length > 0 && element("p.key", element("span.quiet", `Phrases of ${first}`), toggles, hear),
+    strangers.length > 0 && element("p.key", element("span.quiet", `Foreign to ${first}`), strangers),
   ];
 }
 
-async function candidateRow(answer: Answer, { label, probability, tonic }: Candidate): Promise<HTMLElement> {
-  const bar = element("span");
-  bar.style.width = `${100 * probability}%`;
-  const summary = element(
-    "summary",
-    element("span.name", element("b", named(answer, label)), tonic ? element("small", ` Sa on ${tonic}`) : null),
-    element("span.bar", bar),
-    element("span.probability", percent(probability)),
+function share(probability: number): Child[] {
+  return [bar(probability), element("span.probability", percent(probability))];
+}
+
+async function candidateRow({ answer, batch }: Entry, candidate: Candidate): Promise<HTMLElement> {
+  const { tradition } = answer;
+  const { label, tonic, form } = candidate;
+  const raga = tradition === "chant" ? null : await batch.identifier.raga(label, { tradition });
+  const shown = raga?.other_forms.find((other) => other.form === form) ?? raga;
+  const facts = shown ? [scaleFacts(shown), phraseFacts(shown), parentFacts(shown)].flat() : modeFacts(label);
+  const more = [form && `${form} form`, tonic && `Sa on ${tonic}`].filter(Boolean).join(", ");
+  const name = element("span.name", element("b", named(tradition, label)), more && element("small", ` ${more}`));
+  return element(
+    "li",
+    element("details", element("summary", name, share(candidate.probability)), element("dl", facts)),
   );
-  const rows = answer.tradition === "chant" ? modeFacts(label) : await ragaFacts(label);
-  return element("li", element("details", summary, element("dl", rows.flat())));
 }
 
-function fact(term: string, name: string, ...values: string[]): Child[] {
-  const given = values.filter(Boolean);
-  return given.length > 0
-    ? [
-        element("dt", term),
-        element(
-          "dd",
-          given.map((value) => element(name, value)),
-        ),
-      ]
-    : [];
-}
-
-function modeFacts(label: string): Child[][] {
-  const [name = "", final = "", tenor = ""] = MODES[Number(label) - 1] ?? [];
-  return [fact("Name", "span", name), fact("Final", "code", final), fact("Tenor", "code", tenor)];
-}
-
-async function ragaFacts(label: string): Promise<Child[][]> {
-  const facts = await raga(label);
-  if (!facts) return [];
-  return [
-    fact("Aroh", "code", facts.aroh),
-    fact("Avroh", "code", facts.avroh),
-    fact("Pakad", "code", ...facts.phrases),
-    fact("Thaat", "span", facts.thaat),
-  ];
-}
-
-function contrast(answer: Answer): Child[] {
-  const [first, second] = answer.candidates.map((candidate) => named(answer, candidate.label));
-  if (!second) return [];
-  const reasons = answer.evidence.contrast.map((reason) => element("li", reason));
-  return [element("h2", `${first} or ${second}?`), element("ul.reasons", reasons)];
+function contrast({ answer }: Entry): Child[] {
+  const { tradition, candidates, evidence, assumed } = answer;
+  const [first, second] = candidates.map(({ label }) => named(tradition, label));
+  if (!first || !second) return [];
+  const reasons = evidence.contrast.filter((reason) => reason !== assumed).map((reason) => element("li", reason));
+  const compare = tradition !== "chant" && button("Compare them", () => lookUp(tradition, first, second));
+  return [element("div.heading", element("h2", `${first} or ${second}?`), compare), element("ul.reasons", reasons)];
 }

@@ -1,156 +1,178 @@
-/** Wires the form to the package. */
+/** Wires the controls to the views, and keeps what is on show. */
 
-import { identify, identifyFile, LoadError, ReadError, type ReadOptions, read, readFile } from "../lib/index.js";
-import { answerCards, sentence, verdict } from "./answer.js";
-import { button, byId, type Child, element } from "./dom.js";
+import { loadFrom } from "../lib/index.js";
+import { answerCards } from "./answer.js";
+import { type Batch, type Entry, entryAt, readBatch } from "./batch.js";
+import { checkCards } from "./check.js";
+import { button, byId, type Child, element, fill, onChoose, onSubmit } from "./dom.js";
+import { replaceText, startEditor, typed } from "./editor.js";
 import { EXAMPLES } from "./examples.js";
-import { markedFault } from "./notes.js";
+import { listing, namesOf } from "./listing.js";
+import { identifier, isArtifact, useOwn } from "./own.js";
+import { hint, Pane } from "./pane.js";
+import { ragaCards } from "./ragas.js";
+import { searchCards } from "./search.js";
+import { clearSettings, readOptions, startSettings } from "./settings.js";
+import { type Source, sourceOf } from "./sources.js";
+import { goTo, openTab, redraw, startTabs, type Tab } from "./tabs.js";
+import { verdict } from "./words.js";
 
-const MOST_PIECES = 500;
-const MOST_ERRORS = 5;
 const TYPING_PAUSE_MS = 300;
-const PITCHES = ["C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B"];
+const FILES = "Files may be text, Word, Excel, OpenDocument, HTML, Markdown, CSV, JSON, gabc, MIDI or MusicXML.";
 
-const form = byId<HTMLFormElement>("form");
-const notation = byId<HTMLTextAreaElement>("notation");
-const chooser = byId<HTMLInputElement>("file");
-const selects = ["dialect", "tradition", "tonic"].map((id) => byId<HTMLSelectElement>(id));
+const output = byId("output");
+const batchPane = new Pane("batch");
+const panes = {
+  answer: new Pane("answer"),
+  check: new Pane("check"),
+  search: new Pane("search"),
+  ragas: new Pane("ragas"),
+};
 
-/** What to show: cards, what a screen reader hears of them, and a file's list of pieces. */
-interface View {
-  cards: HTMLElement[];
-  status: string;
-  batch?: HTMLElement;
-}
-
-/** The file on show, which takes the place of the text. */
-let file: File | undefined;
-let latest = 0;
+/** The opened files stay open while the user types, to be searched. */
+let opened: { files: File[]; sources?: Source[]; batch?: Batch } | undefined;
+let showsFiles = false;
+let batch: Batch | undefined;
+let entry: Entry | undefined;
+let isStale = false;
 let pause = 0;
 
-/** `reveal` brings the result into sight, as on a phone it lies below the form. */
-async function update(reveal: boolean): Promise<void> {
+async function cards(tab: Tab): Promise<Child[]> {
+  const searched = opened?.batch ?? batch;
+  if (tab === "ragas") return ragaCards(identifier());
+  if (tab === "search" && searched) return searchCards(searched, entry, (at) => showFound(searched, at));
+  if (entry) return tab === "check" ? checkCards(entry) : answerCards(entry);
+  if (batch || isStale) return [];
+  return hint(
+    tab === "search" ? "Open a collection to search it." : "Type a melody, pick an example, or open a file.",
+    FILES,
+  );
+}
+
+function dim(): void {
   clearTimeout(pause);
-  const turn = ++latest;
-  const text = notation.value;
-  const options = Object.fromEntries(selects.map((select) => [select.id, select.value || undefined])) as ReadOptions;
-  byId("output").setAttribute("aria-busy", "true");
-  const view = await (file ? fileView(file, options) : textView(text, options)).catch((error) =>
-    errorView(error, text),
-  );
-  // A slow fetch must not let an older answer replace a newer one.
-  if (turn !== latest) return;
-  byId("batch").replaceChildren(view.batch ?? "");
-  show(view);
-  byId("output").removeAttribute("aria-busy");
-  if (reveal && byId("output").offsetTop > form.offsetTop) byId("output").scrollIntoView();
+  isStale = true;
+  output.ariaBusy = "true";
+  output.classList.remove("typing");
+  for (const pane of [batchPane, ...Object.values(panes)]) pane.dim();
 }
 
-function show({ cards, status }: View): void {
-  byId("result").replaceChildren(...cards);
-  byId("status").textContent = status;
-}
-
-async function textView(text: string, options: ReadOptions): Promise<View> {
-  if (!text.trim()) {
-    const files = "Files may be text, gabc, CSV, JSON Lines, MIDI, MusicXML or SANGEET XML.";
-    return {
-      cards: [element("div.empty", element("p", "Type a melody or pick an example."), element("p.quiet", files))],
-      status: "",
-    };
-  }
-  const [piece, answer] = await Promise.all([read(text, options), identify(text, options)]);
-  return { cards: await answerCards(piece, answer, text), status: verdict(answer) };
-}
-
-async function fileView(source: File, hints: ReadOptions): Promise<View> {
-  const bytes = await source.arrayBuffer();
-  const errors: ReadError[] = [];
-  const options = { ...hints, limit: MOST_PIECES };
-  // The shipped corpus answers every piece that can be read, so the two lists run in step.
-  const { pieces, skipped } = await readFile(source.name, bytes, {
-    ...options,
-    onError: (error) => errors.push(error),
+/** Shows a batch, at the piece in this place or else at its first. */
+async function show(read: () => Promise<Batch | undefined>, place?: number): Promise<boolean> {
+  dim();
+  const isShown = await batchPane.show(async (isCurrent) => {
+    [batch, entry] = [undefined, undefined];
+    const made = await read();
+    const first = made?.entries[0];
+    const chosen = made && first && place !== undefined ? await entryAt(made, place).catch(() => first) : first;
+    if (!isCurrent()) return [];
+    [batch, entry, isStale] = [made, chosen, false];
+    if (opened && made && showsFiles) opened.batch = made;
+    return [made && listing(made, chosen, (at) => select(made, at))];
   });
-  const answers = (await identifyFile(source.name, bytes, { ...options, onError() {} })).pieces;
-  const view = async (at: number): Promise<View> => {
-    const [piece, answer] = [pieces[at], answers[at]];
-    if (!piece || !answer) return { cards: [], status: "No piece could be read." };
-    return { cards: await answerCards(piece, answer), status: verdict(answer) };
+  if (!isShown) return false;
+  drawOpened();
+  await redraw();
+  if (isStale && byId("batch").ariaBusy) return false;
+  output.ariaBusy = null;
+  byId("status").textContent = entry ? verdict(entry.answer) : byId("batch").textContent;
+  return true;
+}
+
+async function select(from: Batch, at: number): Promise<void> {
+  entry = await entryAt(from, at);
+  byId("status").textContent = verdict(entry.answer);
+  await redraw();
+}
+
+async function showFound(from: Batch, at: number): Promise<void> {
+  showsFiles = from === opened?.batch;
+  if (await show(async () => from, at)) await goTo("answer");
+}
+
+async function readCurrent(): Promise<Batch | undefined> {
+  const [files, text] = [showsFiles ? opened : undefined, typed()];
+  if (!files) return text.trim() ? readBatch(identifier(), [{ text }], readOptions()) : undefined;
+  files.sources ??= await Promise.all(files.files.map(sourceOf));
+  return readBatch(identifier(), files.sources, readOptions());
+}
+
+/** Reads again, and stays at the same piece. */
+function update(): Promise<boolean> {
+  return show(readCurrent, batch?.entries.includes(entry as Entry) || showsFiles ? entry?.at : undefined);
+}
+
+/** On a phone the result lies below the form, so the focus goes there. */
+async function reveal(updating: Promise<boolean>): Promise<void> {
+  if (!byId("ragas-view").hidden) openTab("answer");
+  if (!(await updating) || output.offsetTop <= byId("form").offsetTop) return;
+  output.focus({ preventScroll: true });
+  output.scrollIntoView();
+}
+
+function drawOpened(): void {
+  const use = (files: boolean) => () => {
+    showsFiles = files;
+    if (!files) opened = undefined;
+    byId("choose").focus();
+    show(readCurrent);
   };
-
-  const list = document.createElement("select");
-  list.append(...answers.map((answer, at) => new Option(`${pieces[at]?.title ?? answer.id} → ${verdict(answer)}`)));
-  list.addEventListener("change", async () => show(await view(list.selectedIndex)));
-  const count = pieces.length === MOST_PIECES ? `The first ${MOST_PIECES} pieces` : `${pieces.length} pieces`;
-  const batch = element(
-    "div.card",
-    element("p.file", source.name),
-    pieces.length > 1 && element("label", count, list),
-    pieces.length + errors.length === 0 && element("p.error", "No pieces were found."),
-    Object.entries(skipped).map(([reason, rows]) => element("p.quiet", `Skipped ${rows}: ${reason}.`)),
-    errors.slice(0, MOST_ERRORS).map((error) => element("p.error", error.message)),
-    errors.length > MOST_ERRORS && element("p.error", `${errors.length - MOST_ERRORS} more could not be read.`),
-  );
-  return { ...(await view(0)), batch };
+  const names =
+    opened && element("span", "Open: ", element("b", namesOf(opened.files.map(({ name }) => ({ name, text: "" })))));
+  fill(byId("opened"), names && [names, !showsFiles && button("Show", use(true)), button("Close", use(false))]);
+  byId("form").classList.toggle("set-aside", showsFiles);
 }
 
-function errorView(error: unknown, text: string): View {
-  const message = (error instanceof Error ? error.message : String(error)).replace(
-    /^(\d+):(\d+)/,
-    "line $1, column $2",
-  );
-  const help: Child[] = [
-    error instanceof ReadError && markedFault(text, error),
-    error instanceof LoadError && button("Try again", () => update(false)),
-  ];
-  return { cards: [element("div.card", element("p.error", sentence(message)), help)], status: message };
+function open(chosen: File[]): void {
+  const files = chosen.filter((file) => !isArtifact(file));
+  if (files.length < chosen.length) {
+    byId<HTMLDetailsElement>("own-part").open = true;
+    useOwn(chosen.filter(isArtifact), update);
+  }
+  if (files.length === 0) return;
+  // Options that suited one file would misread the next.
+  if (showsFiles) clearSettings();
+  [opened, showsFiles] = [{ files }, true];
+  reveal(show(readCurrent));
 }
 
-function open(chosen: File | undefined): void {
-  if (!chosen) return;
-  file = chosen;
-  update(true);
-}
-
-byId("tonic").append(...PITCHES.map((pitch) => new Option(pitch)));
+loadFrom(new URL("../lib/pakad/", import.meta.url));
+startTabs((tab) => panes[tab].show(() => cards(tab)));
+startSettings(update);
+startEditor(() => {
+  if (showsFiles) {
+    clearSettings();
+    [showsFiles, entry] = [false, undefined];
+  }
+  dim();
+  output.classList.add("typing");
+  pause = setTimeout(update, TYPING_PAUSE_MS);
+});
 for (const [name, text] of Object.entries(EXAMPLES)) {
   const pick = () => {
-    form.reset();
-    notation.value = text;
-    form.requestSubmit();
+    clearSettings();
+    replaceText(text);
+    showsFiles = false;
+    reveal(show(readCurrent));
   };
   byId("examples").append(element("li", button(name, pick)));
 }
 
-form.addEventListener("submit", (event) => {
-  event.preventDefault();
-  if (notation.value.trim()) file = undefined;
-  update(true);
-});
-notation.addEventListener("input", () => {
-  file = undefined;
-  clearTimeout(pause);
-  pause = setTimeout(() => update(false), TYPING_PAUSE_MS);
-});
-notation.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
-});
-for (const select of selects) select.addEventListener("change", () => update(false));
-
-byId("choose").addEventListener("click", () => chooser.click());
-chooser.addEventListener("change", () => {
-  open(chooser.files?.[0]);
-  // Otherwise the same file, once edited, could not be chosen again.
-  chooser.value = "";
-});
+onSubmit("form", () => reveal(update()));
+for (const id of ["check-form", "search-form", "ragas-form"]) {
+  onSubmit(id, redraw);
+  byId(id).addEventListener("change", ({ target }) => (target as HTMLInputElement).type === "text" || redraw());
+}
+onChoose("choose", "file", open);
+onChoose("choose-own", "own-files", (files) => useOwn(files, update));
 for (const type of ["dragover", "dragleave", "drop"] as const) {
   document.addEventListener(type, (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
-    form.classList.toggle("dropping", type === "dragover");
-    if (type === "drop") open(event.dataTransfer.files[0]);
+    byId("form").classList.toggle("dropping", type === "dragover");
+    if (type === "drop") open(Array.from(event.dataTransfer.files));
   });
 }
 
-update(false);
+byId("unstarted").remove();
+update();

@@ -1,33 +1,38 @@
 //! Pakad for JavaScript: the WebAssembly module that `lib/module.ts` drives.
 //!
-//! Only bytes cross the border, through one buffer, so the module needs no imports and no generated glue. Each
-//! instance holds one corpus, and JavaScript's collector frees both together.
+//! Only bytes cross the border, as two streams, so the module needs no generated glue, and a file of any length passes
+//! through a small memory. It is built twice. The core answers texts, and the feature `full` adds all else.
 
-mod reading;
-mod reply;
+#[cfg(feature = "full")]
+mod collection;
+mod corpus;
+#[cfg(feature = "full")]
+mod full;
+mod host;
+mod input;
 mod request;
 
 use std::cell::RefCell;
+use std::io::Read;
+
+/// What an instance keeps between requests. JavaScript's collector frees it with the instance.
+#[derive(Default)]
+struct State {
+    corpus: corpus::Corpus,
+    #[cfg(feature = "full")]
+    full: full::State,
+}
 
 thread_local! {
-    static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+    static STATE: RefCell<State> = RefCell::default();
 }
 
-/// Makes the buffer `length` bytes long, and says where it is.
+/// Answers the request that is the first `length` bytes of the host's stream. The rest is its input.
 #[unsafe(no_mangle)]
-pub extern "C" fn resize(length: usize) -> *mut u8 {
-    BUFFER.with_borrow_mut(|buffer| {
-        buffer.resize(length, 0);
-        buffer.as_mut_ptr()
-    })
-}
-
-/// Answers the request in the buffer, whose input starts at `split`. The reply replaces it, and its length is returned.
-#[unsafe(no_mangle)]
-pub extern "C" fn respond(split: usize) -> usize {
-    BUFFER.with_borrow_mut(|buffer| {
-        let (request, input) = buffer.split_at(split);
-        *buffer = request::respond(request, input);
-        buffer.len()
-    })
+pub extern "C" fn respond(length: usize) {
+    let mut request = vec![0; length];
+    host::Incoming.read_exact(&mut request).expect("JavaScript sends a whole request");
+    if let Err(stop) = STATE.with_borrow_mut(|state| request::respond(&request, state)) {
+        stop.send();
+    }
 }

@@ -1,112 +1,60 @@
-//! The jobs that JavaScript can ask for.
+//! The jobs that JavaScript can ask for. A request is one object, from which each part takes its own fields.
 
-use std::ops::ControlFlow;
-use std::str::FromStr;
-use std::sync::OnceLock;
-
-use pakad::formats::{self, Entry};
+use pakad::Answer;
+use pakad::api::{self, IdentifyOptions, PieceReply, ReadOptions};
 use pakad::notation::Hints;
-use pakad::{Identifier, Piece, ReadError};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use crate::reading::PieceAsRead;
-use crate::reply::{Failure, Reply};
-
-static IDENTIFIER: OnceLock<Identifier> = OnceLock::new();
+use crate::State;
+use crate::host::{self, Incoming, Stop};
+use crate::input::Input;
 
 #[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Job {
-    Load,
-    Read,
-    Identify,
-    Raga,
-    Suggest,
-    Manifest,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
 struct Request {
-    job: Job,
-    /// The name of the file that the input is. Without one, the input is text.
-    file: Option<String>,
-    top: Option<usize>,
-    limit: Option<usize>,
-    tradition: Option<String>,
-    dialect: Option<String>,
-    tonic: Option<String>,
-    flat_scope: Option<String>,
+    job: String,
+    /// Whether the app has artifacts of its own.
+    own: bool,
+    /// Whether each answer comes with its piece.
+    #[serde(default)]
+    piece: bool,
 }
 
-pub fn respond(request: &[u8], input: &[u8]) -> Vec<u8> {
-    let mut reply = Reply::default();
-    let request = serde_json::from_slice::<Request>(request).map_err(Failure::usage);
-    if let Err(failure) = request.and_then(|request| request.run(input, &mut reply)) {
-        reply.error(failure);
-    }
-    reply.finish()
+#[derive(Serialize)]
+pub struct Answered<'a> {
+    #[serde(flatten)]
+    pub answer: Answer<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub piece: Option<PieceReply<'a>>,
 }
 
-fn text(input: &[u8]) -> &str {
-    str::from_utf8(input).expect("JavaScript encodes strings as UTF-8")
-}
-
-impl Request {
-    fn run(&self, input: &[u8], reply: &mut Reply) -> Result<(), Failure> {
-        let identifier = || IDENTIFIER.get().expect("JavaScript loads the corpus first");
-        match self.job {
-            Job::Load => _ = IDENTIFIER.set(Identifier::from_bytes(input)?),
-            Job::Read => {
-                let text = self.file.is_none().then(|| text(input));
-                self.each(input, reply, &|piece, reply| {
-                    reply.value(PieceAsRead::new(piece, text));
-                    Ok(())
-                })?;
-            }
-            Job::Identify => self.each(input, reply, &|piece, reply| {
-                identifier().answer(piece, self.top.unwrap_or(5)).map(|answer| reply.value(answer))
-            })?,
-            Job::Raga => reply.value(identifier().raga(text(input))),
-            Job::Suggest => reply.value(identifier().suggest(text(input))),
-            Job::Manifest => reply.value(identifier().manifest()),
+pub fn respond(json: &[u8], state: &mut State) -> Result<(), Stop> {
+    let request: Request = serde_json::from_slice(json)?;
+    let (input, options): (Input, ReadOptions) = (serde_json::from_slice(json)?, serde_json::from_slice(json)?);
+    let hints = Hints { keep_columns: true, ..options.hints() };
+    let corpus = &mut state.corpus;
+    corpus.is_own = request.own;
+    match request.job.as_str() {
+        "load" => corpus.load(&Incoming::bytes()),
+        "read" => input.each(&hints, &mut |piece, places| host::value(places.reply(&piece))),
+        "identify" => {
+            let asked: IdentifyOptions = serde_json::from_slice(json)?;
+            input.each(&hints, &mut |piece, places| {
+                let identifier = corpus.ready_for(piece.melody().tradition)?;
+                let answer = asked.answer(identifier, &piece).map_err(|error| input.naming(&piece, error))?;
+                host::value(Answered { answer, piece: request.piece.then(|| places.reply(&piece)) })
+            })
         }
-        Ok(())
-    }
-
-    /// Has `answer` reply for each piece of the input.
-    fn each(&self, input: &[u8], reply: &mut Reply, answer: Answerer) -> Result<(), Failure> {
-        let hints = self.hints()?;
-        let Some(name) = &self.file else {
-            return Ok(answer(&formats::read_text(text(input), &hints)?, reply)?);
-        };
-        let mut pieces = 0;
-        let _ = formats::read(name, input, &hints, |entry| {
-            match entry {
-                Entry::Piece(piece) => {
-                    pieces += 1;
-                    answer(&piece, reply).unwrap_or_else(|error| reply.error(error.in_file(&piece.id)));
-                }
-                Entry::Skipped(reason) => reply.skipped(reason),
-                Entry::Bad(error) => reply.error(error),
-            }
-            if Some(pieces) == self.limit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
-        Ok(())
-    }
-
-    fn hints(&self) -> Result<Hints, Failure> {
-        fn parse<T: FromStr<Err = String>>(name: Option<&str>) -> Result<Option<T>, Failure> {
-            name.map(str::parse).transpose().map_err(Failure::usage)
+        "raga" => host::value(corpus.of(options.tradition)?.raga(&Incoming::text())),
+        "ragas" => {
+            let name = Some(Incoming::text()).filter(|name| !name.is_empty());
+            let tradition = options.tradition.or(Some(corpus.usual()?).filter(|_| name.is_none()));
+            host::value(api::ragas(corpus.with_tables()?, name.as_deref(), tradition)?)
         }
-        Ok(Hints {
-            tradition: parse(self.tradition.as_deref())?,
-            dialect: parse(self.dialect.as_deref())?,
-            tonic: parse(self.tonic.as_deref())?,
-            flat_scope: parse(self.flat_scope.as_deref())?.unwrap_or_default(),
-            ..Hints::default()
-        })
+        "suggest" => host::value(corpus.of(options.tradition)?.suggest(&Incoming::text())),
+        "manifest" => host::value(corpus.of(options.tradition)?.manifest()),
+        #[cfg(feature = "full")]
+        job => crate::full::respond(job, json, &input, &options, state),
+        #[cfg(not(feature = "full"))]
+        _ => Err(Stop::Needs(host::Need::Full)),
     }
 }
-
-type Answerer<'a> = &'a dyn Fn(&Piece, &mut Reply) -> Result<(), ReadError>;

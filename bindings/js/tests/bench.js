@@ -1,48 +1,98 @@
-/** Times identification in Node and in Chromium, and prints one JSON line for each. A benchmark, not a test. */
+/** Times each function at one size and at ten times that size, in Node and in Chromium. A benchmark, not a test. */
 
-import { launch, servePage } from "./support.js";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { launch, scratch, serve, streamed, walkRows, walks } from "./support.js";
 
-/** Runs in both, so it uses nothing from outside itself. @param {string} url */
-async function measure(url) {
-  const [NOTES, ROUNDS, CALLS] = [200, 41, 50];
-  const scales = ["N, S R G M P D N S'", "n, S r g m P d n S'", "n, S R g m P D n S'", "D, S R G P D S'"];
-  let seed = 1;
-  // Seeded walks, so that no two calls in a round see the same melody.
-  const texts = Array.from({ length: CALLS }, (_, call) => {
-    const scale = (scales[call % scales.length] ?? "").split(" ");
-    let at = 1;
-    const step = () => {
-      seed = (seed * 48271) % 2147483647;
-      at = Math.min(Math.max(at + (seed % 5) - 2, 0), scale.length - 1);
-      return scale[at];
-    };
-    return `dialect: sargam\n${Array.from({ length: NOTES }, step).join(" ")}`;
-  });
+/** A size is a text's notes. A file has five times as many pieces, of 100 notes each. */
+const SIZES = [200, 2000];
 
-  const start = performance.now();
-  const { identify } = await import(url);
-  await identify(texts[0]);
-  const first = performance.now() - start;
-  const rounds = [];
-  for (let round = 0; round < ROUNDS; round++) {
-    const start = performance.now();
-    for (const text of texts) await identify(text);
-    rounds.push((performance.now() - start) / CALLS);
+/**
+ * Runs in both, so it uses nothing from outside itself.
+ * @param {{ url: string, size: number, texts: string[], rows: string }} input
+ */
+async function measure({ url, size, texts: [text = "", other = ""], rows }) {
+  /** @type {typeof import("pakad")} */
+  const pakad = await import(url);
+  const [name, bytes] = ["rows.jsonl", new TextEncoder().encode(rows)];
+  const lines = (text.match(/(\S+ ){20}/g) ?? []).map((line) => line.trim());
+  const html = new TextEncoder().encode(lines.map((line) => `<p><u>G</u> ${line}</p>`).join(""));
+  const book = lines.map((line) => `Raag Yaman (Teentaal)\n${line}\n`).join("\n");
+  const aliases = Array.from({ length: size / 20 }, (_, at) => ({ name: "Yaman", aliases: [`Our raga ${at}`] }));
+  const collection = await pakad.collect({ name, bytes });
+  const dialect = "sargam";
+  const jobs = {
+    read: () => pakad.read(text, { dialect }),
+    identify: () => pakad.identify(text, { dialect }),
+    check: () => pakad.check(text, { dialect, raga: "Yaman" }),
+    align: () => pakad.align(text, other, { dialect }),
+    convert: () => pakad.convert("a.html", html),
+    readAll: () => pakad.readAll(book, { dialect }),
+    identifyAll: () => pakad.identifyAll(book, { dialect }),
+    withEntries: () => pakad.withEntries(aliases),
+    readFile: () => pakad.readFile(name, bytes),
+    identifyFile: () => pakad.identifyFile(name, bytes),
+    "identifyFile, streaming": () => pakad.identifyFile(name, bytes, { onPiece() {} }),
+    checkFile: () => pakad.checkFile(name, bytes),
+    withExamples: () => pakad.withExamples({ name, bytes }),
+    collect: () => pakad.collect({ name, bytes }),
+    search: () => collection.search("N, R G M P M G R", { edits: 1 }),
+    similar: () => collection.similar(0),
+    similarTo: () => collection.similarTo(lines.slice(0, 5).join(" "), { dialect }),
+    families: () => collection.families(),
+    // These have no input that can grow.
+    raga: () => pakad.raga("bhoop"),
+    ragas: () => pakad.ragas(),
+    suggest: () => pakad.suggest("Malkauz"),
+    manifest: () => pakad.manifest(),
+    compare: () => pakad.compare("Bhupali", "Deshkar"),
+  };
+  // Where there is a CPU clock, other programs do not disturb the figures.
+  const now = () => {
+    const { user, system } = globalThis.process?.cpuUsage() ?? { user: 1000 * performance.now(), system: 0 };
+    return (user + system) / 1000;
+  };
+  /** @type {Record<string, number>} */
+  const times = {};
+  for (const [job, run] of Object.entries(jobs)) {
+    // The fastest of some rounds of at least 30 ms, so that building an index or compiling is left out.
+    const rounds = [];
+    for (const begun = now(); rounds.length < 2 || (rounds.length < 9 && now() - begun < 1000); ) {
+      let [calls, start] = [0, now()];
+      for (; now() - start < 30; calls++) await run();
+      rounds.push((now() - start) / calls);
+      if (now() - start > 5000) break;
+    }
+    times[job] = Math.min(...rounds);
   }
-  rounds.sort((a, b) => a - b);
-  const ms = (time = 0) => Number(time.toFixed(3));
-  return { notes: NOTES, first_call_ms: ms(first), median_ms: ms(rounds[ROUNDS >> 1]), fastest_ms: ms(rounds[0]) };
+  return times;
 }
 
-const server = await servePage();
+/** @param {string} runtime @param {string} url @param {(input: Parameters<typeof measure>[0]) => ReturnType<typeof measure>} run */
+async function report(runtime, url, run) {
+  const times = [];
+  for (const size of SIZES) times.push(await run({ url, size, texts: walks(2, size), rows: walkRows(5 * size, 100) }));
+  const [small = {}, large = {}] = times;
+  for (const [job, once] of Object.entries(small)) {
+    const figures = [once, large[job] ?? 0, (large[job] ?? 0) / once].map((figure) => Number(figure.toPrecision(2)));
+    console.log(JSON.stringify({ runtime, job, ms: figures[0], ms_at_ten_times: figures[1], ratio: figures[2] }));
+  }
+}
+
+const node = `Node ${process.versions.node}`;
+await report(node, "pakad", measure);
+for (const count of [10_000, 100_000]) {
+  const path = join(scratch(), "rows.jsonl");
+  writeFileSync(path, walkRows(count, 100));
+  console.log(JSON.stringify({ runtime: node, job: "identifyFile, streaming from a disk", ...streamed(path) }));
+}
+
+const [server, browser] = [await serve(), await launch()];
 try {
-  console.log(JSON.stringify({ runtime: `Node ${process.versions.node}`, ...(await measure("pakad")) }));
-  const browser = await launch();
   const page = await browser.newPage();
   await page.goto(server.url);
-  const times = await page.evaluate(measure, `${server.url}lib/index.js`);
-  console.log(JSON.stringify({ runtime: `Chromium ${browser.version()}`, ...times }));
-  await browser.close();
+  await report(`Chromium ${browser.version()}`, `${server.url}lib/index.js`, (input) => page.evaluate(measure, input));
 } finally {
+  await browser.close();
   server.stop();
 }

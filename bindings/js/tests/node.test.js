@@ -1,45 +1,86 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
+import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { gzipSync } from "node:zlib";
 import {
+  align,
+  BuildError,
+  check,
+  collect,
+  convert,
   Identifier,
   identify,
+  identifyAll,
   identifyFile,
-  LoadError,
   manifest,
   ReadError,
   raga,
   read,
+  readAll,
   readFile,
   suggest,
+  withEntries,
+  withExamples,
 } from "pakad";
-import { CASES, caseTexts, chantCorpus, pakadJson, ROOT, scratch, YAMAN } from "./support.js";
+import { actual, expected, INPUT } from "./reference.js";
+import {
+  CASES,
+  COLLECTION,
+  caseTexts,
+  jsonLines,
+  pakadJson,
+  ROOT,
+  scratch,
+  shipped,
+  streamed,
+  walkRows,
+  wordDocument,
+  YAMAN,
+} from "./support.js";
 
-const corpus = readFileSync(new URL(import.meta.resolve("pakad/ragas.pakad")));
-const wasm = readFileSync(new URL(import.meta.resolve("pakad/pakad.wasm")));
+test("texts get the command line's answers from the small module", async () => {
+  // A new process, since a file would bring the full module in.
+  const program = `import { identify } from "pakad";
+    const compile = WebAssembly.compile;
+    WebAssembly.compile = (code) => (console.log(code.length), compile(code));
+    for (const text of ${JSON.stringify(caseTexts())}) console.log(JSON.stringify(await identify(text, { top: 1000 })));`;
+  const output = execFileSync(process.execPath, ["--input-type=module", "--eval", program], {
+    cwd: import.meta.dirname,
+    encoding: "utf8",
+  });
+  const expected = caseTexts().flatMap((text) => pakadJson("identify", "--notes", text, "--top", "1000"));
+  assert.deepEqual(jsonLines(output), [shipped("core.wasm").length, ...expected]);
+});
 
-test("the reference cases get the command line's answers, as a file and as texts", async () => {
-  const expected = pakadJson("identify", CASES, "--top", "1000");
-  assert.deepEqual(await identifyFile(CASES, readFileSync(CASES), { top: 1000 }), { pieces: expected, skipped: {} });
-  assert.deepEqual(await Promise.all(caseTexts().map((text) => identify(text, { top: 1000 }))), expected);
+test("the reference cases and commands get the command line's results", async () => {
+  const wanted = expected();
+  assert.deepEqual(await actual({ ...INPUT, url: "pakad" }), wanted);
   // The comparison is worth little unless the cases reach every kind of answer.
-  assert.ok(expected.some((answer) => answer.abstained) && expected.some((answer) => answer.other_reading));
-  assert.ok(expected.some((answer) => answer.candidates[0].tonic));
-  assert.equal(new Set(expected.map((answer) => answer.dialect)).size, 8);
+  const { answers, replies } = wanted;
+  for (const field of ["abstained", "other_reading", "assumed"])
+    assert.ok(
+      answers.some((it) => it[field]),
+      field,
+    );
+  assert.ok(answers.some((answer) => answer.candidates[0].tonic));
+  assert.deepEqual(
+    ["dialect", "tradition"].map((field) => new Set(answers.map((it) => it[field])).size),
+    [10, 3],
+  );
+  assert.ok(replies.every((reply) => reply.length > 0));
 });
 
 test("notes, ragas and the manifest are the command line's", async () => {
   const { pieces } = await readFile(CASES, readFileSync(CASES));
-  assert.deepEqual(
-    pieces.map(({ id, dialect, notes }) => [id, dialect, notes.map((note) => note.name).join(" ")]),
-    pakadJson("read", CASES).map(({ id, dialect, notes }) => [id, dialect, notes]),
+  const named = JSON.stringify(pieces, (key, value) =>
+    key === "notes" && value[0]?.name ? value.map((/** @type {any} */ note) => note.name).join(" ") : value,
   );
+  assert.deepEqual(JSON.parse(named), pakadJson("read", CASES));
   assert.ok(pieces.every((piece) => piece.notes.every((note) => note.span === null)));
-  assert.deepEqual([await raga("bhoop")], pakadJson("ragas", "bhoop"));
+  assert.deepEqual([await raga("mohana", { tradition: "carnatic" })], pakadJson("ragas", "mohana"));
+  assert.equal((await raga("bhoop"))?.name, "Bhupali");
   assert.deepEqual([await manifest()], pakadJson("inspect"));
   assert.equal(await raga("Bageshwarri Kanadaa X"), null);
   assert.ok((await suggest("Malkauz")).includes("Malkauns"));
@@ -98,7 +139,7 @@ test("bad arguments are refused by name", async () => {
 
 test("a bad row is thrown unless onError takes it, and skips are counted", async () => {
   const rows = Buffer.from("id,volpiano\na,1---f--g--h---4\nb,1---f--%---4\nc,\nd,1---d--f--d---4\n");
-  await assert.rejects(identifyFile("rows.csv", rows), { name: "ReadError", file: "rows.csv", line: 3 });
+  await assert.rejects(identifyFile("rows.csv", rows), { name: "ReadError", file: "rows.csv", line: 3, row: 3 });
   /** @type {ReadError[]} */
   const errors = [];
   const { pieces, skipped } = await identifyFile("rows.csv", rows, { onError: (error) => errors.push(error) });
@@ -147,67 +188,132 @@ test("any text gives an answer or a ReadError", async () => {
   assert.ok(answered > 200);
 });
 
-test("the corpus is fetched once, at the first identification, and a failure is retried", async (t) => {
-  const replies = [{ status: 503 }, { status: 200, body: "<!doctype html>" }, { status: 200, body: corpus }];
-  let requests = 0;
-  const server = createServer((_, response) => {
-    const { status = 500, body } = replies[requests++] ?? {};
-    response.writeHead(status).end(body);
-  });
-  await new Promise((listening) => server.listen(0, "127.0.0.1", () => listening(null)));
-  t.after(() => server.close());
-  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
-  const identifier = new Identifier(`http://127.0.0.1:${port}/ragas.pakad`);
-
-  await identifier.read(YAMAN);
-  assert.equal(requests, 0);
-  await assert.rejects(identifier.identify(YAMAN), { name: "LoadError", message: /corpus .* answered 503/ });
-  await assert.rejects(identifier.identify(YAMAN), LoadError);
-  const answers = await Promise.all([identifier.identify(YAMAN), identifier.identify(YAMAN)]);
-  assert.deepEqual(answers, [await identify(YAMAN), await identifier.identify(YAMAN)]);
-  assert.equal(requests, 3);
-});
-
-test("a damaged corpus or module is a LoadError that says which", async () => {
-  await assert.rejects(new Identifier(corpus.subarray(0, 1000)).manifest(), {
-    name: "LoadError",
-    message: /truncated/,
-  });
-  await assert.rejects(new Identifier(corpus, corpus).read(YAMAN), {
-    name: "LoadError",
-    message: /WebAssembly module/,
-  });
-});
-
-test("an instance that traps is replaced", async (t) => {
-  const respond = () => {
-    throw new WebAssembly.RuntimeError("unreachable");
-  };
-  const exports = { memory: new WebAssembly.Memory({ initial: 1 }), resize: () => 0, respond };
-  t.mock.method(WebAssembly, "instantiate", async () => ({ instance: { exports } }), { times: 1 });
-  const identifier = new Identifier();
-  await assert.rejects(identifier.read(YAMAN), WebAssembly.RuntimeError);
-  assert.deepEqual(await identifier.identify(YAMAN), await identify(YAMAN));
-});
-
-test("an app's own corpus may be a path, a URL, bytes or a function", async () => {
-  const path = chantCorpus(scratch());
-  const chant = "1---f--g--h--g---f--e--d---4";
-  const expected = pakadJson("identify", "--corpus", path, "--notes", chant);
-  const bytes = new Uint8Array(readFileSync(path));
-  for (const source of [path, pathToFileURL(path), bytes, bytes.buffer, async () => new Response(bytes)]) {
-    const identifier = new Identifier(source, wasm);
-    assert.deepEqual([await identifier.identify(chant)], expected);
-    await assert.rejects(identifier.identify(YAMAN), /the corpus is of chant/);
+test("a text may hold several pieces, each with its roles and places", async () => {
+  const text = `Raag Yaman (Teentaal)\r\n${YAMAN}\r\n\r\nRaag Durga (Jhaptaal)\r\nS R m P D m R D, S R m R S\r\n`;
+  await assert.rejects(identify(text), /several pieces/);
+  assert.deepEqual(
+    (await identifyAll(text)).pieces.map(({ label }) => label),
+    ["Yaman", "Durga"],
+  );
+  const marked = `\ufeff${text}`;
+  for (const [source, { pieces }] of /** @type {const} */ ([
+    [text, await readAll(text)],
+    [marked, await readFile("a.txt", { text: marked })],
+  ])) {
+    assert.deepEqual(pieces[1]?.roles, [
+      { line: 4, role: "title" },
+      { line: 5, role: "notes" },
+    ]);
+    for (const { name, span } of pieces.flatMap(({ notes }) => notes))
+      assert.equal(source.slice(span?.start, span?.end), name);
   }
-  assert.equal((await manifest()).tradition, "raga");
 });
 
-test("the module and the corpus are within 300 KB and 100 KB, gzipped", (t) => {
-  const lib = new URL(".", import.meta.resolve("pakad"));
-  const gzipped = (/** @type {string} */ name) => gzipSync(readFileSync(new URL(name, lib)), { level: 9 }).length;
-  const code = readdirSync(lib).filter((name) => /\.(js|wasm)$/.test(name));
-  const sizes = { module: code.reduce((sum, name) => sum + gzipped(name), 0), corpus: gzipped("ragas.pakad") };
-  t.diagnostic(JSON.stringify(sizes));
-  assert.ok(sizes.module <= 300_000 && sizes.corpus <= 100_000, JSON.stringify(sizes));
+test("an unread mark is a notice, or an error if strict; and a column may be named", async () => {
+  const text = `${"S R G m P D N S' N D P m G R S -\n".repeat(4)}S R G ¤ P m G R S`;
+  assert.deepEqual(
+    (await identify(text)).notices.map(({ kind, line }) => [kind, line]),
+    [["unread", 5]],
+  );
+  await assert.rejects(identify(text, { strict: true }), { name: "ReadError", line: 5 });
+  const table = Buffer.from(`id,tune\na,"${YAMAN}"\n`);
+  await assert.rejects(readFile("a.csv", table), { code: "no_melody_column" });
+  assert.equal((await readFile("a.csv", table, { column: "tune" })).pieces.length, 1);
+});
+
+test("documents are read as the command line reads them", async () => {
+  const html = "<p>Sa <u>Ga</u> Ma <u>Dha</u> <u>Ni</u> <u>Dha</u> Ma <u>Ga</u> Ma <u>Ga</u> Sa</p>";
+  const files = { "a.html": Buffer.from(html), "a.docx": wordDocument(html) };
+  for (const [name, bytes] of Object.entries(files)) {
+    const path = join(scratch(), name);
+    writeFileSync(path, bytes);
+    const { pieces } = await identifyFile(name, bytes);
+    assert.deepEqual([pieces, pieces[0]?.candidates[0].label], [pakadJson("identify", path), "Malkauns"]);
+    assert.match((await convert(name, bytes))[0]?.text ?? "", /^Sa G\u0332a\u0332 Ma/);
+  }
+  await assert.rejects(readFile("a.pdf", Buffer.from("%PDF-1.7")), { code: "unopened", message: /pdftotext/ });
+});
+
+test("one's own entries and examples mean what the command line's do", async () => {
+  const table = join(scratch(), "mine.toml");
+  const entry = {
+    ...{ name: "Our Durga", thaat: "Khamaj", currency: "common", aroh: "S G m D N S'", avroh: "S' n D m G S" },
+    ...{
+      vadi: "G",
+      samvadi: "n",
+      resting: "S G m",
+      forbidden: "r R g M P d",
+      phrases: ["G m D n D - m G", "G S n, D, S -"],
+    },
+  };
+  writeFileSync(
+    table,
+    `[[raga]]\n${Object.entries(entry)
+      .map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`)
+      .join("")}`,
+  );
+  const examples = [{ name: "collection.jsonl", bytes: readFileSync(COLLECTION) }, "id: nameless\nS R G P D P G R S"];
+  const mine = await (await withExamples(examples)).withEntries(entry);
+  assert.deepEqual(mine.examples, { used: 9, unused: ["nameless"] });
+  const text = "G m D n D - m G G S n, D, S - G m D N S' n D m G S";
+  const expected = pakadJson("identify", "--notes", text, "--add-table", table, "--with", COLLECTION);
+  assert.deepEqual([await mine.identify(text)], expected);
+  assert.ok(expected[0].candidates.some((/** @type {any} */ { label }) => label === "Our Durga"));
+  assert.equal(await raga("Our Durga"), null);
+  await assert.rejects(
+    withEntries({ ...entry, vadi: "P" }),
+    (error) => error instanceof BuildError && /entry 1/.test(error.message),
+  );
+});
+
+test("a collection is asked by id, by place or with another text", async () => {
+  const pieces = await collect({ name: "collection.jsonl", bytes: pathToFileURL(COLLECTION) });
+  const { count, matches, summary, svg } = await pieces.search("G R S", { limit: 1, svg: true });
+  assert.deepEqual(
+    [matches.length, pieces.ids[matches[0]?.piece ?? -1], svg?.slice(0, 4)],
+    [1, matches[0]?.id, "<svg"],
+  );
+  assert.deepEqual(
+    [summary, count],
+    [pakadJson("search", "G R S", COLLECTION, "--summary"), pakadJson("search", "G R S", COLLECTION).length],
+  );
+  assert.deepEqual((await pieces.similar(0)).similar[0]?.piece, 1);
+  assert.equal((await pieces.similarTo("G R S D, S R G P G D P G R S G P D S' D P G R"))[0]?.similar[0]?.id, "bhupali");
+  assert.equal((await pieces.check("yaman-2")).findings[0]?.kind, "foreign");
+  assert.deepEqual(
+    await pieces.identify("protus"),
+    pakadJson("identify", COLLECTION).find(({ id }) => id === "protus"),
+  );
+  for (const absent of ["absent", 9, -1, 0.5]) await assert.rejects(pieces.similar(absent), RangeError);
+  await assert.rejects(pieces.search("what"), ReadError);
+  await assert.rejects(collect([]), /no pieces/);
+  assert.deepEqual(
+    [await check("N, R G m P", { raga: "yaman" })],
+    pakadJson("check", "--notes", "N, R G m P", "--raga", "yaman"),
+  );
+  assert.equal((await align("S R G m P D n D P", "S R G m P D N D P")).edits, 1);
+});
+
+test("a stream gives each entry once and in order, though artifacts are fetched on the way", async () => {
+  const rows = `{"notation": "%%%"}\n{"id": "empty", "notation": ""}\n${readFileSync(COLLECTION, "utf8")}`;
+  /** @type {unknown[]} */
+  const seen = [];
+  const batch = await new Identifier().identifyFile("rows.jsonl", Buffer.from(rows), {
+    onPiece: ({ id }) => seen.push(id),
+    onSkip: ({ id }) => seen.push(id),
+    onError: ({ row }) => seen.push(row),
+  });
+  assert.deepEqual(seen, [1, "empty", ...pakadJson("read", COLLECTION).map(({ id }) => id)]);
+  assert.deepEqual([batch.pieces, batch.skipped], [[], { "no melody": 1 }]);
+  const onPiece = () => assert.fail("stop");
+  await assert.rejects(identifyFile("rows.jsonl", readFileSync(COLLECTION), { onPiece }), /stop/);
+  assert.equal((await identify(YAMAN)).candidates[0].label, "Yaman");
+});
+
+test("100,000 pieces are streamed within 150 MB", (t) => {
+  const path = join(scratch(), "rows.jsonl");
+  writeFileSync(path, walkRows(100_000, 16));
+  const { pieces, peak_mb } = streamed(path);
+  t.diagnostic(`${peak_mb} MB`);
+  assert.ok(pieces === 100_000 && peak_mb <= 150, `${pieces} pieces in ${peak_mb} MB`);
 });

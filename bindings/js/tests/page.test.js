@@ -1,65 +1,44 @@
+/** Typing, pasting and reading the answer. */
+
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { after, test } from "node:test";
-import { CASES, caseTexts, launch, pakadJson, servePage, YAMAN } from "./support.js";
+import { test } from "node:test";
+import { gzipSync } from "node:zlib";
+import { actual, expected, INPUT } from "./reference.js";
+import { CARNATIC, CHANT, pakadJson, YAMAN } from "./support.js";
+import { browser, PHONE, server, visit } from "./visit.js";
 
-const server = await servePage();
-after(server.stop);
-const browser = await launch();
-after(() => browser.close());
+const site = new URL("../build/", import.meta.url);
 
-/** Opens the page. When the test ends, nothing may have gone wrong in it or to another origin.
- * @param {import("node:test").TestContext} t */
-async function visit(t, viewport = { width: 1280, height: 800 }) {
-  const page = await browser.newPage({ viewport });
-  /** @type {string[]} */
-  const requests = [];
-  /** @type {string[]} */
-  const faults = [];
-  page.on("request", (request) => requests.push(request.url() + (request.postData() ?? "")));
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
-  t.after(async () => {
-    await page.close();
-    const isOwnFile = (/** @type {string} */ url) => /^((lib|page)\/\w+\.\w+)?$/.test(url.replace(server.url, ""));
-    assert.deepEqual([faults, requests.filter((url) => !isOwnFile(url))], [[], []]);
-  });
-  await page.goto(server.url, { waitUntil: "networkidle" });
-  const identify = async (/** @type {string} */ text) => {
-    await page.getByLabel("Notation").fill(text);
-    await page.getByRole("button", { name: "Identify" }).click();
-    await settled();
-  };
-  const settled = () => page.locator("#output:not([aria-busy])").waitFor();
-  const texts = (/** @type {string} */ selector) => page.locator(selector).allTextContents();
-  return { page, requests, identify, settled, texts };
-}
-
-test("Chromium gives the command line's answers for the reference cases", async (t) => {
+test("Chromium gives the command line's results for the reference cases and commands", async (t) => {
   const { page } = await visit(t);
-  const answers = await page.evaluate(
-    async ({ url, texts }) => {
-      const { identify } = await import(`${url}lib/index.js`);
-      return Promise.all(texts.map((text) => identify(text, { top: 1000 })));
-    },
-    { url: server.url, texts: caseTexts() },
-  );
-  assert.deepEqual(answers, pakadJson("identify", CASES, "--top", "1000"));
+  assert.deepEqual(await page.evaluate(actual, { ...INPUT, url: `${server.url}lib/index.js` }), expected());
 });
 
-test("the corpus is requested at the first identification, and only then", async (t) => {
-  const { page, requests, identify, texts } = await visit(t);
-  const fetches = () => requests.filter((url) => url.endsWith(".pakad")).length;
-  assert.match(server.url, /^http:\/\/127\.0\.0\.1:/);
-  assert.equal(fetches(), 0);
-  await page.getByLabel("Notation").pressSequentially("S R G P D P G R S");
+test("a first Hindustani answer needs at most 500 KB gzipped, and other artifacts wait for their pieces", async (t) => {
+  const { page, box, requests, identify, verdict } = await visit(t);
+  const fetched = () => requests.filter((url) => url.startsWith("lib/")).map((url) => url.replace("lib/pakad/", ""));
+  assert.deepEqual(fetched(), []);
+  await box.pressSequentially("S R G P D P G R S");
   await page.locator(".verdict").waitFor();
   await identify(YAMAN);
-  assert.deepEqual([await texts(".verdict strong"), fetches()], [["Yaman"], 1]);
+  assert.deepEqual([await verdict(), fetched()], ["Yaman", ["core.wasm", "ragas.pakad"]]);
+  const files = new Set([...requests.map((url) => url || "index.html"), "page/icon.svg"]);
+  const sizes = Array.from(
+    files,
+    (name) => /** @type {const} */ ([name, gzipSync(readFileSync(new URL(name, site))).length]),
+  );
+  const total = sizes.reduce((sum, [, size]) => sum + size, 0);
+  t.diagnostic(JSON.stringify({ ...Object.fromEntries(sizes), total }));
+  assert.ok(total <= 500_000, `${total} bytes`);
+  await identify(CHANT);
+  assert.deepEqual([await verdict(), fetched().slice(2)], ["Mode 1", ["chant.pakad"]]);
+  await identify(CARNATIC);
+  assert.deepEqual([await verdict(), fetched().slice(3)], ["Mohanam", ["carnatic.pakad"]]);
 });
 
 test("the page shows the command line's candidates, evidence and raga facts", async (t) => {
-  const { page, identify, texts } = await visit(t);
+  const { identify, press, texts } = await visit(t);
   const text = "title: 🎵 राग\nS n, D, n, S m - g m D n D m P D\nAntara:\ng m g R S n, D, r S m D n S' n D m g R S";
   await identify(text);
   const [{ candidates, evidence }] = pakadJson("identify", "--notes", text);
@@ -70,74 +49,171 @@ test("the page shows the command line's candidates, evidence and raga facts", as
   );
   const [shown = ""] = await texts(".probability");
   assert.ok(Math.abs(Number(shown.replace(/[>%]/g, "")) - 100 * candidates[0].probability) <= 0.1, shown);
-  assert.deepEqual(await texts("pre.notation"), [text]);
+  assert.deepEqual(await texts(".notation .text"), text.split("\n"));
   assert.equal((await texts("pre.notes"))[0]?.replace("\n", " "), notes);
   assert.deepEqual([await texts(".notation .foreign"), await texts(".notes .foreign")], [["r"], ["r"]]);
   const names = (/** @type {string[]} */ marks) => marks.join(" ").match(/[a-zA-Z][,']*/g);
   const inPhrase = (/** @type {string} */ _, /** @type {number} */ at) =>
     evidence.phrases.some((/** @type {any} */ { notes }) => notes.start <= at && at < notes.end);
   assert.deepEqual(names(await texts(".notation .phrase")), notes.split(" ").filter(inPhrase));
+  const [{ aroh, avroh, phrases }] = pakadJson("ragas", candidates[0].label);
+  assert.deepEqual(await texts(".candidates details[open] button"), [aroh, avroh, ...phrases]);
   const { phrase } = evidence.phrases[0];
-  await page.getByRole("button", { name: phrase, exact: true }).click();
+  await press(phrase);
   evidence.phrases = evidence.phrases.filter((/** @type {any} */ match) => match.phrase === phrase);
   assert.deepEqual(names(await texts(".notes .phrase")), notes.split(" ").filter(inPhrase));
-  const [{ aroh, avroh, phrases }] = pakadJson("ragas", candidates[0].label);
-  assert.deepEqual(await texts(".candidates details[open] code"), [aroh, avroh, ...phrases]);
 });
 
-test("every example works by keyboard and fits a phone, and doubt is shown", async (t) => {
-  const { page, settled, texts } = await visit(t, { width: 320, height: 640 });
-  await page.getByRole("button", { name: "Choose a file" }).focus();
-  /** @type {Record<string, string>} */
-  const remarks = {};
-  for (const name of await texts("#examples button")) {
-    await page.keyboard.press("Tab");
-    await page.keyboard.press("Enter");
+test("each line's role is shown in the text, typed or opened, piece by piece", async (t) => {
+  const { page, identify, open, settled, texts } = await visit(t);
+  const lines = [
+    "Raag Durga (Teentaal)",
+    "Aroh: S R m P D S'",
+    "Sthayi",
+    "x       2       0       3",
+    "m P D m | R R S D, | S R m P | D m R S",
+    "sa khi mo ri | ru ma jhu ma | ba da ra ga | ra je ba re",
+  ];
+  const text = [...lines, "", "Raag Yaman (Ektaal)", YAMAN].join("\r\n");
+  for (const give of [() => identify(text), () => open({ "a.txt": Buffer.from(`\ufeff${text}`, "utf16le") })]) {
+    await give();
+    assert.deepEqual(await texts(".notation .role"), ["title", "theory", "section", "tala", "notes", "lyrics"]);
+    assert.deepEqual(await texts(".notation .text"), lines);
+    await page.getByLabel("2 pieces").selectOption({ index: 1 });
     await settled();
-    assert.equal((await texts(".candidates > li")).length, 5, name);
-    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), name);
-    assert.ok(await page.locator(".verdict").evaluate((it) => it.getBoundingClientRect().bottom < innerHeight), name);
-    remarks[name] = (await texts(".remark")).join(" ");
+    assert.deepEqual([await texts(".notation .number"), await texts(".is-notes .text")], [["8", "9"], [YAMAN]]);
   }
-  assert.match(remarks["Which Ma?"] ?? "", /M was read as shuddha Ma. If it is tivra/);
-  assert.match(remarks["Unknown Sa"] ?? "", /with Sa on /);
-  assert.match(remarks["A bare scale"] ?? "", /bare scale, which fits .*Bhupali/);
 });
 
-test("a chosen or dropped file is identified, and its text stays text", async (t) => {
-  const { page, identify, settled, texts } = await visit(t);
-  await page
-    .locator("#file")
-    .setInputFiles({ name: "cases.jsonl", mimeType: "text/plain", buffer: readFileSync(CASES) });
-  await page.getByLabel(`${caseTexts().length} pieces`).selectOption({ label: "volpiano-on-d → Mode 1" });
-  await page.locator(".verdict", { hasText: "Mode 1" }).waitFor();
-
-  const markup = "&amp;<i>x</i>";
-  const rows = `title,raga,notation\n${markup},${markup},S R G P D P G R S\nbad,,S R2 G3 M1 P\n`;
-  const dataTransfer = await page.evaluateHandle(
-    ([name = "", content = ""]) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([content], name));
-      return transfer;
-    },
-    [`${markup}.csv`, rows],
-  );
-  await page.dispatchEvent("body", "drop", { dataTransfer });
-  await settled();
-  assert.deepEqual([await texts(".file"), await texts(".title")], [[`${markup}.csv`], [markup]]);
-  assert.match((await texts(".error")).join(), /\.csv:3:/);
-  assert.equal(await page.locator("i").count(), 0);
-  await identify(`title: ${markup}\nraga: ${markup}\n${YAMAN}`);
-  assert.deepEqual([await texts(".file"), await texts(".title"), await texts("i")], [[], [markup], []]);
+test("with a Sa that was found, notes and foreign notes are named from it", async (t) => {
+  const { identify, texts, verdict } = await visit(t);
+  const malkauns = "D4 F4 G4 Bb4 C5 Bb4 G4 F4 G4 F4 D4 C4 Bb3 C4 D4 G4 G4 F4 G4 Bb4 C5 D5 C5 Bb4 G4 F4 G4 F4 D4";
+  await identify(`${malkauns} Bb3 C4 D4 G4 Eb4 D4 ${malkauns}`);
+  assert.equal(await verdict(), "Malkauns");
+  assert.match((await texts(".remark")).join(), /with Sa on D\./);
+  assert.match((await texts("pre.notes")).join(), /^S g m d n d m/);
+  assert.deepEqual([await texts(".notation .foreign"), await texts(".key .foreign")], [["Eb4"], ["r"]]);
 });
 
-test("an error marks its place, and a failed fetch can be tried again", async (t) => {
-  const { page, identify, texts } = await visit(t);
-  await page.route("**/ragas.pakad", (route) => route.abort(), { times: 1 });
+test("underlines are read from the clipboard's HTML", async (t) => {
+  const { page, box, settled, verdict } = await visit(t);
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  const paste = async (/** @type {string} */ html) => {
+    await page.evaluate((html) => {
+      const blob = (/** @type {string} */ text, /** @type {string} */ type) => ({ [type]: new Blob([text], { type }) });
+      const item = new ClipboardItem({ ...blob(html, "text/html"), ...blob(html.replace(/<.*?>/g, ""), "text/plain") });
+      return navigator.clipboard.write([item]);
+    }, html);
+    await box.press("ControlOrMeta+a");
+    await box.press("ControlOrMeta+v");
+    await settled();
+  };
+  const komal = (/** @type {string} */ note) => `<span style="text-decoration: underline">${note}</span>`;
+  await paste(`<p>Sa <u>Ga</u> Ma ${komal("Dha")} <u>Ni</u> <u>Dha</u> Ma <u>Ga</u> Ma <u>Ga</u> Sa</p>`);
+  assert.match(await box.inputValue(), /^Sa G\u0332a\u0332 Ma D\u0332/);
+  assert.equal(await verdict(), "Malkauns");
+  await paste(`<p><a href="a" style="text-decoration: underline">${YAMAN}</a></p>`);
+  assert.equal(await box.inputValue(), YAMAN);
+});
+
+test("a remark on Ma quotes the text, and a tie of modes says so", async (t) => {
+  const { identify, press, texts } = await visit(t);
+  await identify("g m d n d m g m d n d m g m");
+  assert.doesNotMatch((await texts(".remark")).join(), /M”? was read/);
+  await press("Which Ma?");
+  assert.match((await texts(".remark")).join(), /“M” was read as shuddha Ma. If it is tivra/);
+  const openings = [
+    "f--g--h--k--k--h--k--k",
+    "g--k--k--j--k--l--k--h",
+    "f--h--k--k--l--k--k--h",
+    "g--h--k--k--k--l--k--k",
+    "g--h--g--f--g--h--h--g",
+    "k--k--l--k--h--k--j--k",
+  ];
+  const tie = openings
+    .map((notes) => `1---${notes}`)
+    .find((text) => /tie/.test(pakadJson("identify", "--notes", text)[0].abstained));
+  await identify(tie ?? assert.fail("no opening is a tie"));
+  assert.match((await texts(".remark")).join(), /A tie between modes \d(, \d)* and \d\./);
+});
+
+test("an old answer dims at the first key", async (t) => {
+  const { page, box, identify, settled } = await visit(t);
   await identify(YAMAN);
-  assert.match((await texts(".error")).join(), /The corpus could not be loaded/);
-  await page.getByRole("button", { name: "Try again" }).click();
-  await page.locator(".verdict", { hasText: "Yaman" }).waitFor();
-  await identify("1---f--g--%--h---4");
-  assert.deepEqual([await texts("#result .foreign"), await texts(".verdict")], [["%"], []]);
+  const opacity = () => page.locator("#answer").evaluate((it) => getComputedStyle(it).opacity);
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 60_000);
+  await box.press("S");
+  assert.equal(await opacity(), "0.45");
+  await page.clock.resume();
+  await settled();
+  assert.equal(await opacity(), "1");
+});
+
+test("typed text survives an example and a reload", async (t) => {
+  const { page, box, press, settled, verdict } = await visit(t);
+  await box.pressSequentially(YAMAN);
+  await press("A bandish");
+  await box.press("ControlOrMeta+z");
+  assert.equal(await box.inputValue(), YAMAN);
+  await page.reload();
+  await settled();
+  assert.deepEqual([await box.inputValue(), await verdict()], [YAMAN, "Yaman"]);
+  await press("Volpiano");
+  await press("gabc");
+  await page.reload();
+  await press("Back to my text");
+  assert.deepEqual([await box.inputValue(), await verdict()], [YAMAN, "Yaman"]);
+});
+
+test("every example works by keyboard, and on a phone the focus goes to its answer", async (t) => {
+  const { page, identify, press, texts } = await visit(t, PHONE);
+  const isInSight = () =>
+    page.evaluate(() => {
+      const [focused, verdict] = [document.activeElement, document.querySelector(".verdict")];
+      const { top = -1, bottom = 0 } = verdict?.getBoundingClientRect() ?? {};
+      const fits = document.documentElement.scrollWidth <= innerWidth;
+      return fits && focused?.id === "output" && top >= 0 && bottom < innerHeight;
+    });
+  for (const name of await texts("#examples button")) {
+    await press(name);
+    assert.deepEqual([(await texts(".candidates > li")).length, await isInSight()], [5, true], name);
+    if (name === "A bare scale") assert.match((await texts(".remark")).join(), /A bare scale, which fits .*Bhupali/);
+  }
+  await identify(YAMAN);
+  assert.ok(await isInSight());
+});
+
+test("an error marks its own characters, and a notice is shown", async (t) => {
+  const { identify, texts } = await visit(t);
+  const faults = {
+    "1---f--g--%--h---4": "%",
+    "title: 🎵\ntonic: t\nC4 D4 E4": "t",
+    [`  dialect:  sargm\n${YAMAN}`]: "sargm",
+  };
+  for (const [text, marked] of Object.entries(faults)) {
+    await identify(text);
+    assert.deepEqual([await texts(".error .foreign"), await texts(".verdict")], [[marked], []]);
+  }
+  await identify(`${"S R G m P D N S' N D P m G R S -\n".repeat(4)}S R G ¤ P m G R S`);
+  assert.match((await texts(".notice")).join(), /Line 5: .*"¤"/);
+});
+
+test("a slow module shows that it is loading, and a failed fetch can be tried again", async (t) => {
+  const { page, box, press, settled, texts, verdict } = await visit(t);
+  const held = new Promise((resolve) => page.route("**/core.wasm", resolve, { times: 1 }));
+  await box.fill(YAMAN);
+  await page.getByText("Loading…").waitFor();
+  await (await held).abort();
+  await settled();
+  assert.match((await texts(".error")).join(), /The WebAssembly module could not be loaded/);
+  await press("Try again");
+  assert.equal(await verdict(), "Yaman");
+});
+
+test("opened from a disk, the page says what to do", async () => {
+  const page = await browser.newPage();
+  await page.goto(new URL("index.html", site).href);
+  assert.ok(await page.getByText(/opened from a disk/).isVisible());
+  await page.close();
 });
