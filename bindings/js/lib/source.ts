@@ -5,7 +5,8 @@ import type { Bytes, Source } from "./options.js";
 
 export async function bytesFrom(source: Source): Promise<Uint8Array> {
   const found = await find(source);
-  if (!(found instanceof Response)) return view(found);
+  // In Node, merely naming `Response` would load all of its HTTP client.
+  if (!("headers" in found)) return view(found);
   if (!found.ok) throw new Error(`${found.url} answered ${found.status}`);
   const bytes = view(await found.arrayBuffer());
   // Many servers answer any unknown address with their front page.
