@@ -1,38 +1,49 @@
 //! The edit rule: Levenshtein distance over pitches, up to a limit.
 
+use std::cell::OnceCell;
+use std::ops::RangeInclusive;
+
 /// The most edits between twins of these lengths.
 pub(super) fn allowed(a: usize, b: usize) -> usize {
     a.max(b) / 10
 }
 
+/// The lengths that a twin of a piece of `len` notes may have.
+pub(super) fn lengths_near(len: usize) -> RangeInclusive<usize> {
+    len - len / 10..=len + len / 9
+}
+
 /// One melody, made ready to be compared with many.
-#[derive(Default)]
-pub(super) struct Pattern {
-    len: usize,
+pub(super) struct Pattern<'a> {
+    pub(super) symbols: &'a [u8],
     /// For each symbol, `stride` words with a bit wherever it occurs. The first note is at bit `margin`.
-    places: Vec<u64>,
+    places: OnceCell<Vec<u64>>,
     stride: usize,
     margin: usize,
 }
 
-impl Pattern {
+impl<'a> Pattern<'a> {
     /// Takes symbols below 128.
-    pub(super) fn set(&mut self, symbols: &[u8]) {
-        self.len = symbols.len();
+    pub(super) fn new(symbols: &'a [u8]) -> Self {
         // The band overhangs each end by at most the edits allowed against the longest possible twin.
-        self.margin = self.len / 9;
-        self.stride = (self.len + 3 * self.margin) / 64 + 3;
-        self.places.clear();
-        self.places.resize(128 * self.stride, 0);
-        for (bit, &symbol) in (self.margin..).zip(symbols) {
-            self.places[usize::from(symbol) * self.stride + bit / 64] |= 1 << (bit % 64);
-        }
+        let margin = symbols.len() / 9;
+        Self { symbols, places: OnceCell::new(), stride: (symbols.len() + 3 * margin) / 64 + 3, margin }
+    }
+
+    fn places(&self) -> &[u64] {
+        self.places.get_or_init(|| {
+            let mut places = vec![0; 128 * self.stride];
+            for (bit, &symbol) in (self.margin..).zip(self.symbols) {
+                places[usize::from(symbol) * self.stride + bit / 64] |= 1 << (bit % 64);
+            }
+            places
+        })
     }
 
     /// Whether the two are twins by the edit rule.
     pub(super) fn is_near(&self, other: &[u8]) -> bool {
-        let limit = allowed(self.len, other.len());
-        if self.len.abs_diff(other.len()) > limit {
+        let limit = allowed(self.symbols.len(), other.len());
+        if self.symbols.len().abs_diff(other.len()) > limit {
             false
         } else if limit < 64 {
             // Most pieces: the band stays in registers.
@@ -46,17 +57,18 @@ impl Pattern {
     #[inline(always)]
     fn is_within(&self, limit: usize, other: &[u8], band: &mut [Steps]) -> bool {
         // A path of `limit` edits strays no further than this above the diagonal that it starts on.
-        let above = (limit + other.len() - self.len) / 2;
+        let above = (limit + other.len() - self.symbols.len()) / 2;
         for (word, steps) in band.iter_mut().enumerate() {
             let up = u64::MAX.unbounded_shl(above.saturating_sub(64 * word) as u32);
             *steps = Steps { up, down: !up };
         }
         // Distances never fall along a diagonal, so the one that ends in the corner tells early when to give up.
-        let goal = above + self.len - other.len();
-        let mut distance = self.len.abs_diff(other.len());
+        let goal = above + self.symbols.len() - other.len();
+        let mut distance = self.symbols.len().abs_diff(other.len());
         let slide = |level: u64, rises: u64, falls: u64| Steps { up: falls | !(level | rises), down: level & rises };
+        let places = self.places();
         for (bit, &symbol) in (self.margin - above..).zip(other) {
-            let places = &self.places[usize::from(symbol) * self.stride + bit / 64..][..=band.len()];
+            let places = &places[usize::from(symbol) * self.stride + bit / 64..][..=band.len()];
             let (mut carry, mut before) = (false, (0, 0, 0));
             for word in 0..band.len() {
                 let equal = ((u128::from(places[word + 1]) << 64 | u128::from(places[word])) >> (bit % 64)) as u64;

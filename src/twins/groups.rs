@@ -10,8 +10,13 @@ impl Groups {
     }
 
     /// Whether an earlier piece is in this one's group.
-    pub(super) fn is_joined(&self, piece: usize) -> bool {
+    fn is_joined(&self, piece: usize) -> bool {
         self.parents[piece] as usize != piece
+    }
+
+    /// Whether a piece is in the group of an earlier one.
+    pub(super) fn are_joined(&mut self, piece: usize, earlier: usize) -> bool {
+        self.is_joined(piece) && self.root(piece) == self.root(earlier)
     }
 
     pub(crate) fn root(&mut self, mut piece: usize) -> usize {

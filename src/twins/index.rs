@@ -1,20 +1,32 @@
-//! Lists of pieces by motif and by set of triples, which narrow a search to a few candidates and miss no twin.
+//! The filed pieces, in lists and racks that narrow a search to a few candidates and miss no twin.
 
-use std::ops::ControlFlow;
+use std::cell::Cell;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::Rule;
+use super::edits::Pattern;
 use super::groups::Groups;
 use super::motifs::{Motifs, Place};
-use super::profile::{Judge, Pieces};
+use super::profile::Profile;
+use super::racks::Racks;
 use crate::Melody;
 
-/// The list of long pieces, which every search reads.
+/// The list of long pieces, which may be fingerprint twins of any piece.
 const LONG_PIECES: usize = 0;
 /// The list of the other pieces, which a long piece's search reads.
 const SHORT_PIECES: usize = 1;
 
-/// How many entries of each list a search reads at first.
-const FIRST_ROUND: usize = 512;
+/// When motifs are quicker than the racks. It bears on speed alone.
+#[derive(Clone, Copy)]
+pub(super) struct Costs {
+    /// The fewest pieces of about one length that repay filing by motif.
+    pub(super) fewest: usize,
+    /// What it costs to read an entry, and to work out one distance, in pieces of a rack.
+    pub(super) entry: usize,
+    pub(super) distance: usize,
+}
 
 #[derive(Clone, Copy, Default)]
 struct Entry {
@@ -25,39 +37,28 @@ struct Entry {
     run: u16,
 }
 
-/// A list to read, and the place of the motif that led to it, if a motif did.
-type Lookup = (usize, Option<Place>);
-
-pub(super) struct Index<'a> {
-    pieces: Pieces<'a>,
+pub(super) struct Index {
+    pub(super) profiles: Vec<Profile>,
+    racks: Racks,
     motifs: Motifs,
-    judge: Judge,
     /// Keys that hash alike share a list: that only adds candidates.
     lists: Vec<Vec<Entry>>,
-    /// For each piece, the last piece that it was a candidate for.
-    offered: Vec<u32>,
-    /// Scratch space.
-    reached: Vec<Entry>,
+    costs: Costs,
 }
 
-impl<'a> Index<'a> {
+impl Index {
     /// An index in which no melody is filed yet.
-    pub(super) fn new(melodies: &[&'a Melody]) -> Self {
-        let pieces = Pieces::of(melodies);
-        let notes: usize =
-            pieces.profiles.iter().filter(|piece| !piece.is_long()).map(|piece| piece.symbols.len()).sum();
-        Self {
-            motifs: Motifs::of(&pieces.profiles),
-            pieces,
-            judge: Judge::default(),
-            lists: vec![Vec::new(); notes / 16 + 64],
-            offered: vec![u32::MAX; melodies.len()],
-            reached: Vec::new(),
-        }
+    pub(super) fn new(melodies: &[&Melody]) -> Self {
+        Self::with(Costs { fewest: 15_000, entry: 4, distance: 128 }, melodies)
     }
 
-    pub(super) fn hash(&self, piece: usize) -> blake3::Hash {
-        self.pieces.profiles[piece].hash
+    pub(super) fn with(costs: Costs, melodies: &[&Melody]) -> Self {
+        let profiles: Vec<_> = melodies.par_iter().map(|melody| Profile::of(melody)).collect();
+        let motifs = Motifs::of(&profiles, costs.fewest);
+        let symbols = profiles.iter().map(|profile| &profile.symbols);
+        let notes: usize = symbols.filter(|symbols| motifs.looks_up(symbols)).map(|symbols| symbols.len()).sum();
+        let lists = vec![Vec::new(); notes / 16 + profiles.len() + 64];
+        Self { profiles, racks: Racks::default(), motifs, lists, costs }
     }
 
     fn list(&self, key: u64) -> usize {
@@ -65,18 +66,23 @@ impl<'a> Index<'a> {
     }
 
     /// The list that holds a short piece's hash and fingerprint twins.
-    fn family(&self, piece: usize) -> usize {
-        let profile = &self.pieces.profiles[piece];
+    fn family(&self, profile: &Profile) -> usize {
         // Without a triple, a similarity is at most two thirds.
         let bytes = profile.hash.as_bytes().first_chunk().expect("a hash is 32 bytes");
         self.list(if profile.symbols.len() < 3 { u64::from_le_bytes(*bytes) } else { profile.triples })
     }
 
+    /// The lists that hold all of a piece's hash and fingerprint twins.
+    fn families(&self, profile: &Profile) -> [usize; 2] {
+        [if profile.is_long() { SHORT_PIECES } else { self.family(profile) }, LONG_PIECES]
+    }
+
     /// Lets later searches find a piece. Pieces are filed in order.
     pub(super) fn file(&mut self, piece: usize) {
-        let profile = &self.pieces.profiles[piece];
+        let profile = &self.profiles[piece];
+        self.racks.file(piece, profile);
         let entry = |place, rank| Entry { piece: piece as u32, place, rank, run: 0 };
-        let whole = if profile.is_long() { &[LONG_PIECES][..] } else { &[SHORT_PIECES, self.family(piece)] };
+        let whole = if profile.is_long() { &[LONG_PIECES][..] } else { &[SHORT_PIECES, self.family(profile)] };
         let mut entries = Vec::with_capacity(profile.symbols.len());
         entries.extend(whole.iter().map(|&list| (list, entry(Place::default(), 0))));
         self.motifs.file(&profile.symbols, |key, place, rank| entries.push((self.list(key), entry(place, rank))));
@@ -85,108 +91,142 @@ impl<'a> Index<'a> {
         }
     }
 
-    fn lookups(&self, piece: usize) -> Vec<Lookup> {
-        let profile = &self.pieces.profiles[piece];
-        let mut lookups = Vec::with_capacity(profile.symbols.len() + 2);
-        lookups
-            .extend([(if profile.is_long() { SHORT_PIECES } else { self.family(piece) }, None), (LONG_PIECES, None)]);
-        self.motifs.look_up(&profile.symbols, |key, place| lookups.push((self.list(key), Some(place))));
-        fetch(lookups.iter().map(|&(list, _)| self.lists[list].first().map_or(0, |entry| entry.piece)));
-        lookups
+    /// The lists that a piece's motifs lead to, each with its motif's place, if the piece looks any up.
+    fn motif_lists(&self, symbols: &[u8]) -> Option<Vec<(usize, Place)>> {
+        self.motifs.looks_up(symbols).then(|| {
+            let mut lists = Vec::with_capacity(symbols.len());
+            self.motifs.look_up(symbols, |key, place| lists.push((self.list(key), place)));
+            fetch(lists.iter().map(|&(list, _)| self.lists[list].first().map_or(0, |entry| entry.piece)));
+            lists
+        })
     }
 
-    /// Calls `each` with the filed twins of a piece, in order, until it breaks. Each piece may search once.
-    pub(super) fn search(&mut self, piece: usize, mut each: impl FnMut(usize, Rule) -> ControlFlow<()>) {
-        let lookups = self.lookups(piece).into_iter();
-        let mut unread: Vec<_> = lookups.map(|(list, place)| (&self.lists[list][..], place)).collect();
-        for (list, _) in &unread {
-            fetch(list.iter().take(FIRST_ROUND).step_by(64 / size_of::<Entry>()).map(|entry| entry.piece));
+    /// The pieces that may be edit twins, in order, unless the racks are the quicker way to them.
+    fn candidates(&self, Profile { symbols, sketch, .. }: &Profile) -> Option<Vec<usize>> {
+        let lists = self.motif_lists(symbols)?;
+        let entries: usize = lists.iter().map(|&(list, _)| self.lists[list].len()).sum();
+        if entries * self.costs.entry > self.racks.count(symbols.len()) {
+            return None;
         }
-        // Among near-copies the lists are long and an early twin is likely, so they are read in growing rounds.
-        let mut round = FIRST_ROUND;
-        while let Some(longest) = unread.iter().map(|list| list.0).max_by_key(|list| list.len()) {
-            let end = longest.get(round).map_or(u32::MAX, |entry| entry.piece);
-            let (mut candidates, mut reached) = (Vec::new(), 0);
-            for (list, place) in &mut unread {
-                let count = if end == u32::MAX { list.len() } else { list.partition_point(|entry| entry.piece < end) };
-                let entries = list.split_off(..count).unwrap_or_default();
-                if let Some(place) = *place {
-                    reached = gather(entries, place, &mut self.reached, reached);
-                } else {
-                    let others = entries.iter().map(|entry| entry.piece as usize);
-                    candidates.extend(others.filter(|&other| self.pieces.may_be_twins_without_motif(piece, other)));
-                }
-            }
-            candidates.retain(|&other| is_new(&mut self.offered, piece, other));
-            let reached = self.reached[..reached].iter().map(|entry| (entry.piece as usize, entry.place.len()));
-            fetch(reached.clone().map(|(other, _)| self.offered[other] ^ u32::from(self.pieces.sketches[other].0[0])));
-            for (other, len) in reached {
-                if is_new(&mut self.offered, piece, other) && self.pieces.may_be_near(piece, other, len) {
-                    candidates.push(other);
-                }
-            }
-            fetch(candidates.iter().filter_map(|&other| self.pieces.profiles[other].symbols.first().copied()));
-            candidates.sort_unstable();
-            for other in candidates {
-                if let Some(rule) = self.judge.rule(&self.pieces, piece, other)
-                    && each(other, rule).is_break()
-                {
-                    return;
-                }
-            }
-            unread.retain(|list| !list.0.is_empty());
-            round *= 4;
+        for &(list, _) in &lists {
+            fetch(self.lists[list].iter().step_by(64 / size_of::<Entry>()).map(|entry| entry.piece));
         }
+        let (mut reached, mut count) = (vec![(0, Place::default()); entries], 0);
+        for (list, place) in lists {
+            // Without a branch, which would be hard to predict.
+            for entry in &self.lists[list] {
+                reached[count] = (entry.piece, entry.place);
+                count += usize::from(entry.place.reaches(entry.rank, place));
+            }
+        }
+        let reached = reached[..count].iter().map(|&(other, place)| (other as usize, place.len()));
+        fetch(reached.clone().map(|(other, _)| &self.profiles[other].sketch.0).map(|counts| counts[0] ^ counts[64]));
+        let near =
+            reached.filter(|&(other, len)| sketch.may_be_near(&self.profiles[other].sketch, [symbols.len(), len]));
+        let mut candidates: Vec<usize> = near.map(|(other, _)| other).collect();
+        candidates.sort_unstable();
+        candidates.dedup();
+        fetch(candidates.iter().map(|&other| self.profiles[other].symbols[0]));
+        Some(candidates)
+    }
+
+    /// A melody's filed twins in order, as far as the first for which `is_last` holds.
+    pub(super) fn search(&self, ours: &Profile, is_last: impl Fn(usize) -> bool) -> Vec<(usize, Rule)> {
+        let pattern = Pattern::new(&ours.symbols);
+        let (mut twins, last) = (Vec::new(), Cell::new(usize::MAX));
+        let is_wanted = |other: usize| other <= last.get();
+        let mut add = |other: usize, rule| {
+            if self.profiles[other].tradition == ours.tradition {
+                twins.push((other, rule));
+                last.update(|last| if is_last(other) { last.min(other) } else { last });
+            }
+        };
+        if let Some(candidates) = self.candidates(ours) {
+            let wanted = candidates.into_iter().take_while(|&other| is_wanted(other));
+            wanted.filter(|&other| pattern.is_near(&self.profiles[other].symbols)).for_each(|it| add(it, Rule::Edit));
+        } else {
+            let counts = ours.sketch.counts();
+            for row in self.racks.rows(ours.symbols.len()).into_iter().take_while(|row| is_wanted(row.first())) {
+                row.near(&pattern, &counts, &self.profiles, is_wanted).into_iter().for_each(|it| add(it, Rule::Edit));
+            }
+        }
+        for list in self.families(ours) {
+            for other in self.lists[list].iter().map(|entry| entry.piece as usize).take_while(|&it| is_wanted(it)) {
+                ours.rule(&self.profiles[other]).into_iter().for_each(|rule| add(other, rule));
+            }
+        }
+        twins.retain(|&(other, _)| is_wanted(other));
+        twins.sort();
+        twins.dedup_by_key(|&mut (other, _)| other);
+        twins
     }
 
     /// Puts a piece in one group with its filed twins, without comparing it with the members of groups it is in.
     pub(super) fn join(&mut self, piece: usize, joined: &mut Groups) {
-        let lookups = self.lookups(piece);
-        // A look at the end of each list most often finds the piece's group, whose entries can then be skipped.
-        for depth in [2, usize::MAX] {
-            for &(list, place) in &lookups {
-                let list = &mut self.lists[list];
-                let (mut end, stop) = (list.len(), list.len().saturating_sub(depth));
-                while end > stop {
-                    let (entry, other) = (list[end - 1], list[end - 1].piece as usize);
-                    if joined.is_joined(piece) && joined.root(other) == joined.root(piece) {
-                        end = skip_group(&mut list[..end], joined);
-                        continue;
-                    }
-                    let is_candidate = match place {
-                        Some(place) => {
-                            entry.place.reaches(entry.rank, place)
-                                && self.pieces.may_be_near(piece, other, entry.place.len())
-                        }
-                        None => self.pieces.may_be_twins_without_motif(piece, other),
-                    };
-                    if is_candidate
-                        && is_new(&mut self.offered, piece, other)
-                        && self.judge.rule(&self.pieces, piece, other).is_some()
-                    {
-                        joined.join(piece, other);
-                    }
-                    end -= 1;
-                }
+        let (ours, sketch) = (&self.profiles[piece], &self.profiles[piece].sketch);
+        let (pattern, len) = (Pattern::new(&ours.symbols), ours.symbols.len());
+        let is_ours = |other: usize| self.profiles[other].tradition == ours.tradition;
+        let is_near = |other: usize| is_ours(other) && pattern.is_near(&self.profiles[other].symbols);
+        let (families, motif_lists) = (self.families(ours), self.motif_lists(&ours.symbols));
+        // A look at the newest pieces most often finds the piece's group, whose members can then be skipped.
+        for other in piece.saturating_sub(2)..piece {
+            if sketch.may_be_near(&self.profiles[other].sketch, [len, self.profiles[other].symbols.len()])
+                && is_near(other)
+            {
+                joined.join(piece, other);
             }
+        }
+        let (mut compared, rack_cost) = (FxHashSet::default(), self.racks.count(len));
+        let mut follow = |&(list, place): &(usize, Place), depth| {
+            walk(&mut self.lists[list], depth, piece, joined, |entry| {
+                let other = entry.piece as usize;
+                let is_candidate = entry.place.reaches(entry.rank, place)
+                    && sketch.may_be_near(&self.profiles[other].sketch, [len, entry.place.len()])
+                    && compared.insert(other);
+                (compared.len() * self.costs.distance <= rack_cost).then(|| is_candidate && is_near(other))
+            })
+        };
+        let is_done = motif_lists
+            .is_some_and(|lists| [2, usize::MAX].into_iter().all(|depth| lists.iter().all(|it| follow(it, depth))));
+        if !is_done {
+            let counts = sketch.counts();
+            for row in self.racks.rows(len) {
+                let near = row.near(&pattern, &counts, &self.profiles, |other| !joined.are_joined(piece, other));
+                near.into_iter().filter(|&other| is_ours(other)).for_each(|other| joined.join(piece, other));
+            }
+        }
+        for list in families {
+            walk(&mut self.lists[list], usize::MAX, piece, joined, |entry| {
+                let other = entry.piece as usize;
+                Some(ours.rule(&self.profiles[other]).is_some() && is_ours(other))
+            });
         }
     }
 }
 
-/// Adds the entries whose motif can have moved to `place` after the first `count` of `reached`. Gives the new count.
-fn gather(entries: &[Entry], place: Place, reached: &mut Vec<Entry>, mut count: usize) -> usize {
-    reached.resize(reached.len().max(count + entries.len()), Entry::default());
-    // Without a branch, which would be hard to predict.
-    for &entry in entries {
-        reached[count] = entry;
-        count += usize::from(entry.place.reaches(entry.rank, place));
+/// Joins a piece with its twins among a list's last `depth` entries, past those of its own group. False if `is_twin`
+/// gives up.
+fn walk(
+    list: &mut [Entry],
+    depth: usize,
+    piece: usize,
+    joined: &mut Groups,
+    mut is_twin: impl FnMut(Entry) -> Option<bool>,
+) -> bool {
+    let mut end = list.len();
+    while end > list.len().saturating_sub(depth) {
+        let other = list[end - 1].piece as usize;
+        if joined.are_joined(piece, other) {
+            end = skip_group(&mut list[..end], joined);
+            continue;
+        }
+        match is_twin(list[end - 1]) {
+            Some(true) => joined.join(piece, other),
+            Some(false) => end -= 1,
+            None => return false,
+        }
     }
-    count
-}
-
-/// Whether `other` is a candidate for `piece` for the first time.
-fn is_new(offered: &mut [u32], piece: usize, other: usize) -> bool {
-    std::mem::replace(&mut offered[other], piece as u32) != piece as u32
+    true
 }
 
 /// Where the run of entries starts that are in the last entry's group. Groups only grow, so the run is remembered.

@@ -1,15 +1,16 @@
 //! Finds pieces that are the same melody. Every search is exact: it gives what comparing all with all would.
 
+mod crowd;
 mod edits;
 mod groups;
 mod index;
 mod lookup;
 mod motifs;
 mod profile;
+mod racks;
+mod sketch;
 #[cfg(test)]
 mod tests;
-
-use std::ops::ControlFlow;
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -78,42 +79,36 @@ pub fn pairs(melodies: &[&Melody]) -> Vec<Twin> {
 
 /// [`pairs`] one at a time, in order of the later melody: a thousand copies of one piece already make half a million.
 pub fn each_pair<'a>(melodies: &[&'a Melody]) -> impl Iterator<Item = Twin> + use<'a> {
-    let mut index = Index::new(melodies);
-    (0..melodies.len()).flat_map(move |b| {
-        let mut twins = Vec::new();
-        index.search(b, |a, rule| {
-            twins.push(Twin { a, b, rule });
-            ControlFlow::Continue(())
-        });
+    each_pair_in(Index::new(melodies))
+}
+
+fn each_pair_in(mut index: Index) -> impl Iterator<Item = Twin> {
+    (0..index.profiles.len()).flat_map(move |b| {
+        let twins = index.search(&index.profiles[b], |_| false);
         index.file(b);
-        twins
+        twins.into_iter().map(move |(a, rule)| Twin { a, b, rule })
     })
 }
 
 /// Takes the pieces in order, and drops each that is a twin of an earlier piece that stayed and has its label.
 pub(crate) fn thin(melodies: &[&Melody], labels: &[u32]) -> Vec<Fate> {
     assert_eq!(melodies.len(), labels.len(), "each melody has a label");
-    let mut index = Index::new(melodies);
+    thin_in(Index::new(melodies), labels)
+}
+
+fn thin_in(mut index: Index, labels: &[u32]) -> Vec<Fate> {
     let mut originals = FxHashMap::default();
-    let mut fates = Vec::with_capacity(melodies.len());
+    let mut fates = Vec::with_capacity(labels.len());
     for (piece, &label) in labels.iter().enumerate() {
-        let original = *originals.entry((index.hash(piece), label)).or_insert(piece);
+        let original = *originals.entry((index.profiles[piece].hash, label)).or_insert(piece);
         let fate = match fates.get(original) {
             Some(&dropped @ Fate::Dropped { .. }) => dropped,
             Some(_) => Fate::Dropped { kept: original, rule: Rule::Hash },
-            None => {
-                let mut fate = Fate::Kept;
-                index.search(piece, |other, rule| {
-                    if labels[other] == label {
-                        fate = Fate::Dropped { kept: other, rule };
-                        return ControlFlow::Break(());
-                    } else if fate == Fate::Kept {
-                        fate = Fate::Conflict { with: other, rule };
-                    }
-                    ControlFlow::Continue(())
-                });
-                fate
-            }
+            None => match index.search(&index.profiles[piece], |other| labels[other] == label)[..] {
+                [] => Fate::Kept,
+                [.., (kept, rule)] if labels[kept] == label => Fate::Dropped { kept, rule },
+                [(with, rule), ..] => Fate::Conflict { with, rule },
+            },
         };
         if fate.stays() {
             index.file(piece);
@@ -125,11 +120,14 @@ pub(crate) fn thin(melodies: &[&Melody], labels: &[u32]) -> Vec<Fate> {
 
 /// Each melody's group, where twins share a group. Groups are numbered in order of first appearance.
 pub(crate) fn groups(melodies: &[&Melody]) -> Vec<u32> {
-    let mut index = Index::new(melodies);
+    groups_in(Index::new(melodies))
+}
+
+fn groups_in(mut index: Index) -> Vec<u32> {
     let mut originals = FxHashMap::default();
-    let mut joined = Groups::new(melodies.len());
-    for piece in 0..melodies.len() {
-        let original = *originals.entry(index.hash(piece)).or_insert(piece);
+    let mut joined = Groups::new(index.profiles.len());
+    for piece in 0..index.profiles.len() {
+        let original = *originals.entry(index.profiles[piece].hash).or_insert(piece);
         if original == piece {
             index.join(piece, &mut joined);
             index.file(piece);

@@ -7,7 +7,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::edits::allowed;
+use super::edits::{allowed, lengths_near};
 use super::profile::{LONG, Profile};
 
 /// Where a motif lies in its piece, in notes from the start and to the end.
@@ -76,18 +76,13 @@ impl Shelf {
     }
 }
 
-/// The lengths that a twin of a piece of `len` notes may have.
-fn lengths_near(len: usize) -> RangeInclusive<usize> {
-    len - len / 10..=len + len / 9
-}
-
 /// Spreads a number's bits, best into the high ones.
 fn mix(value: u64) -> u64 {
     (value ^ value >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
-/// Chooses motifs for the pieces of one corpus. Pieces under nine notes have no edit twins, and have no motifs.
-/// Nor have long ones: with so many edits allowed, any two of them share a motif.
+/// Chooses motifs for the pieces of one corpus. Pieces under nine notes have no edit twins, and look up no motifs.
+/// Nor do long ones, of which any two share a motif, or those on a shelf too small to repay the filing.
 pub(super) struct Motifs {
     shelves: Vec<Shelf>,
     /// How often each motif occurs in a sample of the corpus, by its hash. It bears on speed alone.
@@ -97,12 +92,18 @@ pub(super) struct Motifs {
 impl Motifs {
     const SAMPLE: usize = 30_000;
 
-    pub(super) fn of(profiles: &[Profile]) -> Self {
+    /// A shelf needs `fewest` pieces.
+    pub(super) fn of(profiles: &[Profile], fewest: usize) -> Self {
+        let mut counts = vec![0; LONG + 2];
+        profiles.iter().for_each(|profile| counts[profile.symbols.len().min(LONG + 1)] += 1);
         let (mut shelves, mut start) = (Vec::new(), 9);
         while start <= LONG {
             // Shelves end where one more edit is about to be allowed.
             let next = (start + start / 4) / 10 * 10 + 10;
-            shelves.push(Shelf::new(start..=LONG.min(next - 1)));
+            let lengths = start..=LONG.min(next - 1);
+            if counts[lengths.clone()].iter().sum::<usize>() >= fewest {
+                shelves.push(Shelf::new(lengths));
+            }
             start = next;
         }
         let counters = (profiles.len().min(Self::SAMPLE) * 16).next_power_of_two();
@@ -121,6 +122,10 @@ impl Motifs {
         self.shelves.iter().find(|shelf| shelf.lengths.contains(&symbols.len()))
     }
 
+    pub(super) fn looks_up(&self, symbols: &[u8]) -> bool {
+        self.shelf(symbols).is_some()
+    }
+
     /// The keys that a piece looks up.
     pub(super) fn look_up(&self, symbols: &[u8], mut each: impl FnMut(u64, Place)) {
         let Some(shelf) = self.shelf(symbols) else { return };
@@ -132,10 +137,7 @@ impl Motifs {
     /// The keys that a piece is filed under, each with its motif's place and rank.
     pub(super) fn file(&self, symbols: &[u8], mut each: impl FnMut(u64, Place, u16)) {
         let len = symbols.len();
-        if len > LONG {
-            return;
-        }
-        let (mut size, mut motifs, mut costs) = (0, Vec::with_capacity(len), Vec::with_capacity(len));
+        let (mut size, mut motifs, mut costs) = (0, Vec::new(), Vec::new());
         let mut chosen = Vec::new();
         for shelf in &self.shelves {
             let Some(needed) = shelf.motifs_needed(len) else { continue };

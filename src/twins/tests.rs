@@ -1,7 +1,9 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
+use super::crowd::{Crowd, SEATS};
 use super::edits::Pattern;
+use super::index::Costs;
 use super::profile::LONG;
 use super::*;
 use crate::melody::fingerprint::Fingerprint;
@@ -86,10 +88,24 @@ fn all_with_all(melodies: &[Melody]) -> Vec<Twin> {
     (0..melodies.len()).flat_map(|a| (a + 1..melodies.len()).map(move |b| (a, b))).filter_map(twin).collect()
 }
 
-/// Checks all three searches against comparing all with all, and gives the twins.
+/// By the racks alone, by motifs alone, and by motifs until they lead to too many pieces.
+const PLANS: [Costs; 3] = [
+    Costs { fewest: usize::MAX, entry: 0, distance: 0 },
+    Costs { fewest: 0, entry: 0, distance: 0 },
+    Costs { fewest: 5, entry: 1, distance: 8 },
+];
+
+fn sorted(index: Index) -> Vec<Twin> {
+    let mut twins: Vec<_> = each_pair_in(index).collect();
+    twins.sort_unstable();
+    twins
+}
+
+/// Checks every search against comparing all with all, and gives the twins.
 fn check(melodies: &[Melody], random: &mut Random) -> Vec<Twin> {
     let twins = all_with_all(melodies);
-    assert_eq!(pairs(&refs(melodies)), twins);
+    let indexes = || PLANS.map(|costs| Index::with(costs, &refs(melodies)));
+    indexes().into_iter().for_each(|index| assert_eq!(sorted(index), twins));
 
     let labels: Vec<u32> = melodies.iter().map(|_| random.random_range(0..3)).collect();
     let mut fates = vec![Fate::Kept; melodies.len()];
@@ -101,7 +117,7 @@ fn check(melodies: &[Melody], random: &mut Random) -> Vec<Twin> {
             _ => {}
         }
     }
-    assert_eq!(thin(&refs(melodies), &labels), fates);
+    indexes().into_iter().for_each(|index| assert_eq!(thin_in(index, &labels), fates));
 
     let mut firsts: Vec<usize> = (0..melodies.len()).collect();
     for twin in &twins {
@@ -109,7 +125,15 @@ fn check(melodies: &[Melody], random: &mut Random) -> Vec<Twin> {
         firsts.iter_mut().filter(|first| **first == merge).for_each(|first| *first = keep);
     }
     let number = |&first: &usize| (0..first).filter(|&piece| firsts[piece] == piece).count() as u32;
-    assert_eq!(groups(&refs(melodies)), firsts.iter().map(number).collect::<Vec<_>>());
+    let numbers: Vec<u32> = firsts.iter().map(number).collect();
+    indexes().into_iter().for_each(|index| assert_eq!(groups_in(index), numbers));
+
+    let (kept, asked) = melodies.split_at(melodies.len() / 2);
+    let lookup = Lookup::new(kept.to_vec());
+    for (b, melody) in (kept.len()..).zip(asked) {
+        let theirs = twins.iter().filter(|twin| twin.b == b && twin.a < kept.len());
+        assert_eq!(lookup.twins_of(melody), theirs.map(|twin| twin.a).collect::<Vec<_>>());
+    }
     twins
 }
 
@@ -143,7 +167,9 @@ fn edit_twins_of_every_length_are_found_in_either_order() {
         }
         let (longer, other) = (chant(&longer), chant(&other));
         for both in [[&longer, &other], [&other, &longer]] {
-            assert_eq!(pairs(&both).len(), 1, "{len} notes");
+            for costs in &PLANS[..2] {
+                assert_eq!(sorted(Index::with(*costs, &both)).len(), 1, "{len} notes");
+            }
         }
     }
 }
@@ -151,7 +177,7 @@ fn edit_twins_of_every_length_are_found_in_either_order() {
 #[test]
 fn the_banded_distance_agrees_with_the_full_table() {
     let mut random = Random::seed_from_u64(3);
-    let (mut pattern, mut near) = (Pattern::default(), 0);
+    let mut near = 0;
     for len in (0..150).cycle().take(3000).chain((600..2100).step_by(13)) {
         let pitches = random.random_range(1..12);
         let a = tune(&mut random, len, pitches);
@@ -160,11 +186,46 @@ fn the_banded_distance_agrees_with_the_full_table() {
         let expected = is_near(&a, &b);
         near += usize::from(expected);
         for (a, b) in [(&a, &b), (&b, &a)] {
-            pattern.set(a);
-            assert_eq!(pattern.is_near(b), expected, "{a:?} {b:?}");
+            assert_eq!(Pattern::new(a).is_near(b), expected, "{a:?} {b:?}");
         }
     }
     assert!((800..2400).contains(&near), "{near}");
+}
+
+#[test]
+fn a_crowd_agrees_with_one_distance_at_a_time() {
+    let mut random = Random::seed_from_u64(9);
+    let (mut near, mut all) = (0, 0);
+    for len in (9..200).chain([319, 640, 1300, 2000]) {
+        let pitches = random.random_range(1..12);
+        let model = tune(&mut random, len, pitches);
+        let mut variant = |fewest, most| {
+            let edits = random.random_range(fewest..=most);
+            vary(&mut random, &model, edits, pitches)
+        };
+        let tunes: Vec<_> = (0..SEATS - len % 70).map(|_| variant(len / 20, len / 7)).collect();
+        let mut crowd = Crowd::new(tunes.iter().map(Vec::len).max().unwrap());
+        tunes.iter().enumerate().for_each(|(seat, tune)| crowd.seat(seat, tune));
+        for ours in [variant(0, 0), variant(0, len / 20), variant(len / 10, len / 5)] {
+            let pattern = Pattern::new(&ours);
+            let expected: Vec<_> = (0..tunes.len()).filter(|&seat| pattern.is_near(&tunes[seat])).collect();
+            assert_eq!(crowd.near(&ours), expected, "{len} notes");
+            (near, all) = (near + expected.len(), all + tunes.len());
+        }
+    }
+    assert!((all / 5..all * 4 / 5).contains(&near), "{near} of {all}");
+}
+
+#[test]
+fn long_copies_on_the_edge_of_the_edit_rule_agree_with_one_distance_at_a_time() {
+    let mut random = Random::seed_from_u64(10);
+    let model = tune(&mut random, 2000, 7);
+    let tunes: Vec<_> = (0..120).map(|at| vary(&mut random, &model, 100 + at % 60, 7)).collect();
+    let all = (0..tunes.len()).flat_map(|a| (a + 1..tunes.len()).map(move |b| (a, b)));
+    let expected: Vec<_> = all.filter(|&(a, b)| Pattern::new(&tunes[a]).is_near(&tunes[b])).collect();
+    let melodies: Vec<_> = tunes.iter().map(|tune| chant(tune)).collect();
+    assert_eq!(pairs(&refs(&melodies)).iter().map(|twin| (twin.a, twin.b)).collect::<Vec<_>>(), expected);
+    assert!((500..6500).contains(&expected.len()), "{}", expected.len());
 }
 
 #[test]
@@ -225,7 +286,7 @@ fn many_near_copies_make_one_group() {
 fn crowds_on_the_edge_of_the_edit_rule_agree_with_comparing_all_with_all() {
     let mut random = Random::seed_from_u64(7);
     let model = tune(&mut random, 21, 8);
-    // Enough to make the lists longer than a search's first round.
+    // Enough to fill several rows of a rack.
     let melodies: Vec<_> = (0..1200).map(|at| chant(&vary(&mut random, &model, 1 + at % 3, 40))).collect();
     assert!(check(&melodies, &mut random).len() > 10_000);
 }

@@ -4,6 +4,8 @@
 //! and many are sung again with changes. The constants are fitted to aggregate figures alone (see docs/twins.md).
 
 use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
@@ -20,23 +22,51 @@ const CHANGES: f64 = 0.22;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cargo xtask generate 100000 > chants.jsonl
-  cargo xtask generate 100000 --near-copies 3 > copies.jsonl")]
+  cargo xtask generate 100000 --near-copies 3 > copies.jsonl
+  cargo xtask generate 10000 --near-copies 12 --exactly --notes 150 > edge.jsonl
+  cargo xtask generate 1000 --notes 2000 --raga > long.jsonl")]
 pub struct Args {
     /// How many chants to write
     count: usize,
     /// The same seed gives the same chants
     #[arg(long, default_value_t = 0)]
     seed: u64,
-    /// Make every chant a copy of one of 100 notes, with up to this many edits
+    /// Make every chant a copy of one, with up to this many edits
     #[arg(long, value_name = "EDITS")]
     near_copies: Option<usize>,
+    /// Give every copy all of those edits
+    #[arg(long, requires = "near_copies")]
+    exactly: bool,
+    /// Make every chant this long and of one mode. Copies are of 100 notes by default.
+    #[arg(long)]
+    notes: Option<NonZeroUsize>,
+    /// Write the notes as sargam, all labelled with one raga
+    #[arg(long)]
+    raga: bool,
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> io::Result<()> {
-    match args.near_copies {
-        Some(edits) => write(near_copies(args.count, edits, args.seed), out),
-        None => write(chants(args.count, args.seed), out),
+    let (&Args { count, seed, .. }, notes) = (args, args.notes.map(usize::from));
+    let chants: Box<dyn Iterator<Item = _>> = match (args.near_copies, notes) {
+        (Some(most), _) => {
+            Box::new(copies(count, notes.unwrap_or(100), if args.exactly { most } else { 0 }..=most, seed))
+        }
+        (None, Some(notes)) => Box::new(of_length(count, notes, seed)),
+        (None, None) => Box::new(chants(count, seed)),
+    };
+    if args.raga { write_as_raga(chants, out) } else { write(chants, out) }
+}
+
+/// Writes the notes of chants as JSON Lines of sargam, with C as Sa.
+pub fn write_as_raga(chants: impl Iterator<Item = (u8, String)>, out: &mut dyn Write) -> io::Result<()> {
+    const SWARAS: [&str; GAMUT.len()] =
+        ["P,", "D,", "N,", "S", "R", "G", "m", "P", "D", "N", "S'", "R'", "G'", "m'", "P'", "D'"];
+    for (number, (_, volpiano)) in chants.enumerate() {
+        let swara = |letter| GAMUT.iter().position(|&it| it == letter).map(|note| SWARAS[note]);
+        let notation = volpiano.bytes().filter_map(swara).collect::<Vec<_>>().join(" ");
+        writeln!(out, r#"{{"id":"generated-{number}","raga":"Bilawal","dialect":"sargam","notation":"{notation}"}}"#)?;
     }
+    out.flush()
 }
 
 /// Writes chants as JSON Lines.
@@ -73,11 +103,27 @@ pub fn chants(count: usize, seed: u64) -> impl Iterator<Item = (u8, String)> {
 
 /// Copies of one chant of 100 notes, each with up to `edits` edits of its own.
 pub fn near_copies(count: usize, edits: usize, seed: u64) -> impl Iterator<Item = (u8, String)> {
+    copies(count, 100, 0..=edits, seed)
+}
+
+/// Chants of one mode and one length, which share its formulas and little else.
+pub fn of_length(count: usize, notes: usize, seed: u64) -> impl Iterator<Item = (u8, String)> {
     let mut random = Random::seed_from_u64(seed);
-    let original = RESPONSORY.compose(1, 100, seed, &mut random);
+    (0..count).map(move |_| (1, volpiano(&RESPONSORY.compose(1, notes, seed, &mut random), &mut random)))
+}
+
+/// Copies of one chant, each with edits of its own.
+pub fn copies(
+    count: usize,
+    notes: usize,
+    edits: RangeInclusive<usize>,
+    seed: u64,
+) -> impl Iterator<Item = (u8, String)> {
+    let mut random = Random::seed_from_u64(seed);
+    let original = RESPONSORY.compose(1, notes, seed, &mut random);
     (0..count).map(move |_| {
         let mut notes = original.clone();
-        vary(&mut notes, random.random_range(0..=edits), &mut random);
+        vary(&mut notes, random.random_range(edits.clone()), &mut random);
         (1, volpiano(&notes, &mut random))
     })
 }
@@ -191,5 +237,7 @@ mod tests {
         let rate = twin_rate(chants(3000, 0));
         assert!((0.25..0.35).contains(&rate), "{rate}");
         assert_eq!(twin_rate(near_copies(100, 5, 0)), 0.99);
+        assert!(twin_rate(copies(100, 150, 12..=12, 0)) < 0.5);
+        assert_eq!(twin_rate(of_length(20, 2000, 0)), 0.0);
     }
 }
