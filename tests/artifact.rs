@@ -57,7 +57,7 @@ fn format_1_gives_the_answers_that_it_gave() {
 fn the_shipped_artifact_is_small_and_broad() {
     let manifest = Identifier::shipped().manifest();
     assert!(manifest.bytes <= 200_000);
-    assert!(manifest.labels.len() >= 140 && manifest.labels.values().filter(|&&examples| examples >= 1).count() >= 170);
+    assert!(manifest.labels.len() >= 140 && manifest.labels.values().all(|&examples| examples >= 1));
     assert!(manifest.labels.values().filter(|&&examples| examples >= 3).count() >= 60);
     assert_eq!(manifest.model_composed, manifest.examples);
     assert!(manifest.credits.iter().all(|credit| credit.licence.as_deref() == Some("CC0-1.0")));

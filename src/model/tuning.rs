@@ -45,6 +45,7 @@ knobs! {
     cap: "cap" = 100.0 in COUNT,
     doubt: "doubt" = 0.01 in SHARE,
     trust: "tonic.trust" = 0.64 in WEIGHT,
+    endings: "tonic.endings" = 0.0 in WEIGHT,
     letters_trust: "letters.trust" = 1.0 in WEIGHT,
     lost_marks: "prior.lost_marks" = 0.0 in MINORITY,
     other_dialect: "prior.other_dialect" = 1.0 in POSITIVE,
