@@ -68,7 +68,7 @@ fn seal(Model { recipe, examples, learned, profiles }: Model, credits: Vec<Credi
     let stored = v2::Artifact {
         tradition: recipe.tradition.to_string(),
         credits: credits.into_iter().map(|credit| (credit.source, credit.licence, credit.pieces as u64)).collect(),
-        tuning: recipe.tuning.file.0.iter().map(|(name, &value)| (name.clone(), value)).collect(),
+        tuning: recipe.tuning.file.bearing_on(recipe.tradition).collect(),
         palette: palette.iter().map(note).collect(),
         labels: recipe.labels.iter().map(label).collect(),
         examples: examples.iter().map(|it| (it.label as u64, it.composed, pack(&it.notes))).collect(),

@@ -151,13 +151,18 @@ impl TuningFile {
         Tuning::new(self.clone(), |name| self.0.get(&format!("{tradition}.{name}")).or(self.0.get(name)).copied())
     }
 
+    /// All but the knobs of other traditions, so that tuning one changes no other's artifact.
+    pub(crate) fn bearing_on(&self, tradition: Tradition) -> impl Iterator<Item = (String, f32)> {
+        let knobs = self.0.iter().filter(move |(name, _)| owned(name).is_none_or(|(owner, _)| owner == tradition));
+        knobs.map(|(name, &value)| (name.clone(), value))
+    }
+
     /// Refuses values that would make scores meaningless, and gives the names that this release does not know.
     pub(crate) fn check(&self) -> Result<Vec<&str>, String> {
         let knobs = || KNOBS.iter().cloned().chain(Signal::ALL.map(|(_, name)| (name, WEIGHT)));
         let mut unknown = Vec::new();
         for (name, value) in &*self.0 {
-            let own = name.split_once('.').filter(|(first, _)| Tradition::ALL.iter().any(|it| it.name() == *first));
-            match knobs().find(|(knob, _)| knob == &own.map_or(name.as_str(), |(_, rest)| rest)) {
+            match knobs().find(|(knob, _)| knob == &owned(name).map_or(name.as_str(), |(_, rest)| rest)) {
                 Some((_, range)) if range.contains(value) => {}
                 Some((_, range)) => return Err(format!("{name} must be from {} to {}", range.start(), range.end())),
                 None => unknown.push(name.as_str()),
@@ -165,6 +170,12 @@ impl TuningFile {
         }
         Ok(unknown)
     }
+}
+
+/// The tradition that a knob's name starts with, and the rest of it.
+fn owned(name: &str) -> Option<(Tradition, &str)> {
+    let (first, rest) = name.split_once('.')?;
+    Some((Tradition::ALL.into_iter().find(|it| it.name() == first)?, rest))
 }
 
 /// The knobs as TOML and JSON nest them.
