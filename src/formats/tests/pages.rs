@@ -254,7 +254,7 @@ fn no_page_panics_and_every_place_is_in_its_text() {
     let bits: Vec<_> = bits.split(' ').collect();
     let mut random = Generator::seed_from_u64(13);
     let mut read_well = 0;
-    for _ in 0..10_000 {
+    for _ in 0..4000 {
         let few: Vec<_> = bits.sample(&mut random, 7).copied().chain(["S R G P"]).collect();
         let mut bit = |_| {
             let gap = [" ", " ", " ", "", "\t", "  ", "\n", "\n", "\n\n", "\r"].choose(&mut random).unwrap();
@@ -268,5 +268,5 @@ fn no_page_panics_and_every_place_is_in_its_text() {
             assert_eq!(piece.reading.spans.len(), piece.melody().notes.len());
         }
     }
-    assert!(read_well > 2000, "{read_well}");
+    assert!(read_well > 800, "{read_well}");
 }

@@ -70,7 +70,7 @@ fn has_karvai<'a>(plain: &Plain, lines: impl Iterator<Item = &'a Line>) -> bool 
     for line in lines {
         let body = plain.bytes[line.body.clone()].trim_ascii();
         cells += line.tally.sound;
-        if !body.iter().any(|byte| b",;".contains(byte)) {
+        if !body.contains(&b',') && !body.contains(&b';') {
             continue;
         }
         has_cycles |= body.ends_with(b"||");

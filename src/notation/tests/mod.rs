@@ -77,7 +77,8 @@ fn the_manual_is_right() {
 
 #[test]
 fn settings_parse_from_their_names() {
-    for name in "sargam sargam-m omenad syllables indic western volpiano gabc midi musicxml".split(' ') {
+    for name in "sargam sargam-m omenad syllables indic western volpiano gabc midi musicxml swaras swaras-12".split(' ')
+    {
         let dialect: Dialect = name.to_uppercase().parse().unwrap();
         assert_eq!(serde_json::to_string(&dialect).unwrap(), format!("{name:?}"));
     }

@@ -109,7 +109,8 @@ fn no_text_panics_and_every_reading_is_sound() {
                   (t) Sa re Ma komal Sthayi vadi Raag सा नि म ऽ \u{93c} \u{951} \u{952} ं Ṇ Ṁ é — \u{feff} \0 C4 Bb A9 \
                   1--- --- f G i (c4) (fb1) (c5) ix vv ~ + % %% $ < <v> <eu> * 𝄞";
     let pieces: Vec<_> = pieces.split(' ').chain([" "; 15]).chain(["\n", "\r", "\t"]).collect();
-    let dialects = "sargam sargam-m omenad syllables indic western volpiano gabc auto auto auto".split(' ');
+    let dialects =
+        "sargam sargam-m omenad syllables indic western volpiano gabc swaras swaras-12 auto auto auto".split(' ');
     let mut random = Generator::seed_from_u64(3);
     let mut read_well = 0;
     for dialect in dialects.cycle().take(150_000) {

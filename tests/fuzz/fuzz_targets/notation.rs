@@ -3,7 +3,8 @@
 
 use pakad::notation::{self, FlatScope, Hints, Tonic};
 
-const DIALECTS: [&str; 9] = ["", "sargam", "sargam-m", "omenad", "syllables", "indic", "western", "volpiano", "gabc"];
+const DIALECTS: [&str; 11] =
+    ["", "swaras", "swaras-12", "sargam", "sargam-m", "omenad", "syllables", "indic", "western", "volpiano", "gabc"];
 const TONICS: [Option<Tonic>; 4] = [None, Some(Tonic::Unknown), Some(Tonic::Class(6)), Some(Tonic::Pitch(-48))];
 const SCOPES: [FlatScope; 5] =
     [FlatScope::Customary, FlatScope::Note, FlatScope::Word, FlatScope::Natural, FlatScope::Ignore];

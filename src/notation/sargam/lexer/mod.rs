@@ -124,7 +124,7 @@ impl Lexer<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn separate(&mut self, kind: Kind, span: Range<usize>) -> usize {
         self.end_word(span.start, span.end);
         self.push(kind, span)

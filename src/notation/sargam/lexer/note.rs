@@ -1,5 +1,7 @@
 //! Reads one note with all its marks.
 
+use std::ops::Range;
+
 use super::{Kind, Lexer};
 use crate::notation::plain::{KOMAL, TIVRA, is_letter, run};
 use crate::notation::sargam::script::{self, COMMA, DOT, MA, PA, SA, Script, Swara, TICK};
@@ -44,6 +46,14 @@ impl Lexer<'_> {
     #[inline]
     pub(super) fn note(&mut self, start: usize) -> Option<usize> {
         let script = self.style.script;
+        // Most notes are a letter and nothing else.
+        if script == Script::Letters
+            && self.peek(start + 1) == b' '
+            && !self.underlined
+            && let Some(swara) = script::letter(self.bytes[start])
+        {
+            return Some(self.take(swara, 0, start..start + 1));
+        }
         let has_marks = !matches!(script, Script::Omenad | Script::Western);
         let (mut before, mut at) = ([0; 3], start);
         if let Some((sign, 1)) = self.mark(self.bytes[start]).filter(|_| has_marks) {
@@ -69,6 +79,17 @@ impl Lexer<'_> {
             Script::Indic(_) => self.bytes[start..at].iter().any(|byte| [KOMAL, TIVRA, b'(', b'#'].contains(byte)),
             _ => swara.shift != 0 || swara.octave.is_some(),
         };
+        self.word.marked |= is_signed || swara.after[TICK] > 0 || before != [0; 3] || swara.number > 0;
+        self.take(swara, row, start..at);
+        if swara.after[COMMA] > 0 {
+            self.end_word(at, at);
+        }
+        Some(at)
+    }
+
+    /// Adds a note to its word, and returns its end.
+    #[inline(always)]
+    fn take(&mut self, swara: Swara, row: usize, span: Range<usize>) -> usize {
         let word = &mut self.word;
         word.capitals |= !swara.small && word.notes + word.strays + self.tally.notes > 0;
         word.small |= swara.small;
@@ -77,12 +98,7 @@ impl Lexer<'_> {
         word.degrees |= 1 << swara.degree;
         word.spellings |= 1 << row;
         word.last_spelling = 1 << row;
-        word.marked |= is_signed || swara.after[TICK] > 0 || before != [0; 3] || swara.number > 0;
-        self.push(Kind::Note(swara), start..at);
-        if swara.after[COMMA] > 0 {
-            self.end_word(at, at);
-        }
-        Some(at)
+        self.push(Kind::Note(swara), span)
     }
 
     fn keys_after(&mut self, swara: &mut Swara, mut at: usize) -> usize {

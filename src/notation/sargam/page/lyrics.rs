@@ -65,7 +65,9 @@ impl Page {
         for tally in clean() {
             let weight = if tally.marked || tally.degrees.count_ones() > 5 { 3 } else { 1 };
             for (row, score) in scores.iter_mut().enumerate().filter(|(row, _)| tally.spellings >> row & 1 == 1) {
-                *score += weight * table[row].usage as u32;
+                // A few syllables of lyrics may be all swaras, so they say nothing for a rare spelling.
+                let counts = table[row].usage != Usage::Rare || tally.marked || tally.degrees.count_ones() > 3;
+                *score += u32::from(counts) * weight * table[row].usage as u32;
             }
         }
         let (mut foreign, mut rare) = (0, 0);
