@@ -122,9 +122,9 @@ const MARKED: [(&str, &[u8], u8); 8] = [
     ("₁₂₃¹²³", b"123123", 0),
 ];
 
-/// The bytes that stand for a character: none, one or two.
+/// The bytes that stand for a character: none, or up to three.
 pub(super) fn fold(c: char) -> impl Iterator<Item = u8> {
-    let one = |byte| [byte, 0];
+    let one = |byte| [byte, 0, 0];
     let bytes = match c {
         '\0' => one(SYMBOL),
         _ if c.is_ascii() => one(c as u8),
@@ -145,9 +145,9 @@ pub(super) fn fold(c: char) -> impl Iterator<Item = u8> {
         '♮' => one(NATURAL),
         '\u{ff01}'..='\u{ff5e}' => one((c as u32 - 0xfee0) as u8),
         '\u{323}' => one(MANDRA),
-        '\u{324}' => [MANDRA; 2],
+        '\u{324}' => [MANDRA, MANDRA, 0],
         '\u{307}' | '˙' | '\u{901}' | '\u{981}' | '\u{a70}' => one(TAAR),
-        '\u{308}' => [TAAR; 2],
+        '\u{308}' => [TAAR, TAAR, 0],
         '\u{320}' | '\u{331}' | '\u{332}' | '♭' => one(KOMAL),
         '\u{301}' | '\u{30d}' | '\u{93a}' | '\u{953}' | '\u{954}' => one(TIVRA),
         '\u{304}' => one(0),
@@ -161,10 +161,15 @@ pub(super) fn fold(c: char) -> impl Iterator<Item = u8> {
                 byte => byte,
             })
         }
+        // A raised letter is a grace note.
+        _ if let Some(index) = "ˢʳᴿᵍᴳᵐᴹᵖᴾᵈᴰⁿᴺ".chars().position(|it| it == c) => {
+            [b'{', b"SrRgGmMPPdDnN"[index], b'}']
+        }
         _ if c.is_whitespace() => one(b' '),
         _ => {
             let mut rows = MARKED.iter();
-            let marked = rows.find_map(|(all, plain, mark)| Some([plain[all.chars().position(|it| it == c)?], *mark]));
+            let marked =
+                rows.find_map(|(all, plain, mark)| Some([plain[all.chars().position(|it| it == c)?], *mark, 0]));
             // Unicode's own table of letters would be the largest thing in a WebAssembly build.
             let letter = matches!(c, 'À'..='ʯ' | 'Ͱ'..='\u{1fff}' | '\u{3040}'..='\u{d7ff}');
             marked.unwrap_or(one(if letter { LETTER } else { SYMBOL }))

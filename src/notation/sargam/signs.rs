@@ -22,6 +22,8 @@ pub(super) fn numbering(line: &[u8]) -> usize {
     match line[end..] {
         _ if end == open => 0,
         [b'.', b')', ..] => end + 2,
+        // A time in a recording.
+        [b':', b'0'..=b'5', b'0'..=b'9', b' ' | b'\t' | b')' | b']', ..] if digits > 0 => end + 4,
         [b'.' | b')' | b']' | b':', ..] => end + 1,
         [b'-', ..] if digits > 0 => end + 1,
         [b' ' | b'\t' | b'|', ..] if digits > 0 => end,

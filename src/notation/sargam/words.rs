@@ -96,7 +96,7 @@ const VOCABULARY: [(Class, &str); 19] = [
          tuning drone used omitted similar related allied compare comparison equivalent samprakritik samprakriti composer \
          singer artist language meaning translation mood legend octave saptak letter symbol सप्तक ਸਪਤਕ न्यास वर्जित वर्ज्य विकृत जाति समय प्रहर तानपुरा समप्रकृति समप्रकृतिक \
          अर्थ ਸਮਾਂ ਵਰਜਿਤ < vadi samvadi samavadi anuvadi vivadi that वादी संवादी सम्वादी थाट ठाट ਸੰਵਾਦੀ বাদী সমবাদী সম্বাদী > mela \
-         melam melakarta melakartha janya janyam jiva",
+         melam melakarta melakartha janya janyam jiva svarasthana svarasthanam",
     ),
     (
         Section,
@@ -120,7 +120,7 @@ const VOCABULARY: [(Class, &str); 19] = [
     (
         Phrases,
         "phrases catch catchphrase characteristic signature main typical important movement vistar swarvistar swarup mukhya \
-         mukhyang ang uthav vachak वाचक विस्तार स्वरूप मुख्य मुख्यांग अंग उठाव संगति संगतियां समुदाय ਮੁੱਖ < pakad pakar pakkad chalan पकड चलन \
+         mukhyang uthav vachak वाचक विस्तार स्वरूप मुख्य मुख्यांग उठाव संगति संगतियां समुदाय ਮੁੱਖ < pakad pakar pakkad chalan पकड चलन \
          > prayoga prayogam sanchara sancharam",
     ),
     (Lyrics, "lyric bol word text shabd sahitya बोल शब्द साहित्य কথা বাণী > sahityam sahithyam साहित्यम ஸாஹித்யம் சாகித்யம்"),

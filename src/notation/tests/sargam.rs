@@ -140,6 +140,7 @@ fn pasted_pages() {
         ("Sa Re Ga Ma\nma ni re ma\nPa Ma Ga Re\npa ni ya re", "S R G m P m G R"),
         ("sa re ga ma\nsa ja ni ya\npa ma", "S R G m P m"),
         ("सा रे ग म\nमगन मन\nप म ग रे\nगा ग री मा", "S R G m P m G R"),
+        ("0:45 S ᴿG m>P\n[1:02] P $ m G", "S G m P P m G"),
         ("Sa Re Ga\nlyrics: Ma Ma Re", "S R G"),
         ("\u{feff}S\u{a0}R\u{2003}G — m – P\u{200b}\rD　Ｎ", "S R G m P D N"),
         ("S R G m\nP D Q N\nS R", "error: 2:5: not a note: \"Q\""),

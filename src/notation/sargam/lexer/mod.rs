@@ -186,7 +186,7 @@ impl Lexer<'_> {
             }
             b'*' | b'_' | b'=' if carnatic => return self.part(Boundary::None, at, 1),
             // An empty beat.
-            b'*' if alone => return self.hold(Kind::Hold, at, 1),
+            b'*' | b'$' if alone => return self.hold(Kind::Hold, at, 1),
             b';' => return self.part(Boundary::Phrase, at, 1),
             b'/' if alone => return self.part(Boundary::Vibhag, at, 1),
             b'I' | b'l' if opens && let Some(length) = signs::letter_bar(rest) => {
@@ -195,7 +195,7 @@ impl Lexer<'_> {
             b'.' if rest.starts_with(b"..") || !is_letter(self.peek(at + 1)) => {
                 return self.part(Boundary::Beat, at, run(rest, |byte| byte == b'.'));
             }
-            b':' | b'/' | b'\\' | b'~' => return self.part(Boundary::None, at, 1),
+            b':' | b'/' | b'\\' | b'~' | b'>' => return self.part(Boundary::None, at, 1),
             b'(' if self.word.notes > 0 && self.is_numbered(at) => return self.stray(at),
             _ if let Some(length) = self.repeat(at) => return self.part(Boundary::Beat, at, length),
             b'(' if let Some((gloss, length)) = words::gloss(rest) => return self.gloss(gloss, at..at + length),

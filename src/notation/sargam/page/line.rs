@@ -298,7 +298,7 @@ impl Parser<'_> {
                 false => tail.wordy > 2 * (tail.sound + tail.damaged) && (tail.wordy > 1 || is_set_off && is_long),
             };
         let qualifies = words::split(bytes, start..body.end).any(|word| words::qualifier(&bytes[word]).is_some());
-        if is_tail && (self.line.said.is_theory() || !qualifies && !(said.has_verb && !is_set_off)) {
+        if is_tail && (self.line.said.is_theory() || !qualifies && (is_set_off || !said.has_verb)) {
             self.line.body.end = start;
             self.line.aside = (!is_set_off).then_some(start..body.end);
             self.lex();

@@ -282,7 +282,7 @@ impl Stretch {
                 || row.follows_blank && row.said.topic.is_none() && (1..=6).contains(&row.said.unknown)
         };
         if starts_afresh {
-            return (last + 1..index).rev().take(12).filter(|&row| is_heading(&rows[row])).last();
+            return ((last + 1).max(index.saturating_sub(12))..index).find(|&row| is_heading(&rows[row]));
         }
         // `Bandish 2 - Ektaal`, where the piece before had such a heading too.
         let is_like = |first: &Row| {

@@ -155,7 +155,10 @@ impl Page {
             let below = lines.get(index + 1);
             let is_named = line.labelled && !bytes[line.span.start..line.body.start].iter().any(u8::is_ascii_digit);
             let is_theory = if is_named && has_bare_notes {
-                self.is_scale(line) || line.said.has_verb || above.is_some() && line.said.topic != Some(Class::Row)
+                self.is_scale(line)
+                    || is_early && is_announced
+                    || line.said.has_verb
+                    || above.is_some() && line.said.topic != Some(Class::Row)
             } else {
                 // A long line of theory that was wrapped.
                 let goes_on = below.is_some_and(|below| below.role == Role::Theory && below.number == line.number + 1);
