@@ -191,6 +191,7 @@ fn a_phrase_is_read_as_people_type_it() {
         ("C-D-D-A", "c1 0-4"),
         ("ut re re la", "c1 0-4"),
         ("ghk", "chant 0-3"),
+        ("(c4)ghj", "chant 0-3"),
         ("(e)(fh)", "chant 0-3"),
         ("(c3) a(e)b(fh)", "chant 0-3"),
         ("defd|--transposed", ""),

@@ -37,6 +37,20 @@ pub struct CheckOptions {
     pub raga: Option<String>,
 }
 
+impl CheckOptions {
+    /// The tradition to read pieces in, where the name is unknown in the identifier's own and known in another.
+    /// Letters alone do not show that a piece is Carnatic, but a check against Mohanam does.
+    pub fn tradition(&self, identifier: &Identifier) -> Option<Tradition> {
+        let name = self.raga.as_deref().filter(|name| resolve(identifier, name).is_none())?;
+        Tradition::ALL.into_iter().find(|&it| identifier.of(it).is_ok_and(|table| resolve(table, name).is_some()))
+    }
+}
+
+/// A mode may be named in any way that a source's field may name it.
+fn resolve(table: &Identifier, name: &str) -> Option<usize> {
+    table.names().resolve(name).or_else(|| table.names().resolve(&crate::notation::mode_field(name).0?))
+}
+
 /// What was found in one piece, as `pakad check --json` prints it.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -99,8 +113,7 @@ pub fn check<'a>(identifier: &'a Identifier, piece: &'a Piece, options: &CheckOp
             format_args!("it names no {noun}: give the {noun} to check it against"),
         ));
     };
-    let as_a_mode = || table.names().resolve(&crate::notation::mode_field(name).0?);
-    let first = table.names().resolve(name).or_else(as_a_mode).ok_or_else(|| {
+    let first = resolve(table, name).ok_or_else(|| {
         Error::new(
             ErrorKind::Read,
             format_args!("it is read as {}, where {}", about.a_piece, unknown_name(&[table], name)),

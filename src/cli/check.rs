@@ -48,6 +48,10 @@ struct Row<'a> {
 
 pub(super) fn run(mut args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
     let identifier = args.corpus.identifier()?;
+    let hints = &mut args.input.hints;
+    if hints.tradition.is_none() && hints.dialect.is_none_or(|dialect| dialect.tradition().is_none()) {
+        hints.tradition = args.options.tradition(identifier);
+    }
     (args.input.keep_columns, args.input.keep_places) = (args.json || args.csv, true);
     let mut table =
         args.csv.then(|| Table::new("id title label kind start end line column notes text notices".split(' ')));

@@ -46,7 +46,11 @@ pub(crate) fn read_phrase(
         _ if hints.dialect.is_some() => attempt(text, hints.dialect),
         Tradition::Chant => match western_names(text) {
             Some(names) => attempt(&names, Some(Dialect::Western)),
-            None if is_gabc(text) => attempt(text, Some(Dialect::Gabc)),
+            None if is_gabc(text) => attempt(text, Some(Dialect::Gabc)).or_else(|error| {
+                // The notes may follow the clef without brackets of their own.
+                let (clef, notes) = text.split_once(')').unwrap_or_default();
+                attempt(&format!("{clef})({notes})"), Some(Dialect::Gabc)).or(Err(error))
+            }),
             None if is_volpiano(text) => attempt(text, Some(Dialect::Volpiano)),
             None => Err(ReadError::new("a chant's phrase is written in Volpiano, gabc, Western names or solfège")),
         },
