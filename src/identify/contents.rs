@@ -163,10 +163,17 @@ impl Identifier {
 
 /// A line of the table, with its grace notes and its held beats.
 pub(super) fn written(notes: &[Note], tradition: Tradition) -> String {
-    let written = |note: &Note| {
-        let grace = note.grace.map(|pitch| format!("{{{}}}", Note { pitch, ..*note }.name(tradition)));
-        let holds = tradition.theory().facts().hold.repeat(usize::from(note.length / Note::BEAT).saturating_sub(1));
-        format!("{}{}{holds}", grace.unwrap_or_default(), note.name(tradition))
-    };
-    notes.iter().map(written).collect::<Vec<_>>().join(" ")
+    let (theory, mut text) = (tradition.theory(), String::with_capacity(8 * notes.len()));
+    for &note in notes {
+        if let Some(pitch) = note.grace {
+            text.push('{');
+            theory.write_note(Note { pitch, ..note }, &mut text);
+            text.push('}');
+        }
+        theory.write_note(note, &mut text);
+        text.extend((1..note.length / Note::BEAT).map(|_| theory.facts().hold));
+        text.push(' ');
+    }
+    text.pop();
+    text
 }

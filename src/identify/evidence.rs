@@ -118,25 +118,30 @@ impl Identifier {
     }
 }
 
-/// Each run of one swara, as its pitch class and its notes.
-fn runs(notes: &[Note]) -> (Vec<usize>, Vec<Range<usize>>) {
-    let mut end = 0;
-    let runs = notes.chunk_by(|a, b| a.class() == b.class()).map(|run| {
-        end += run.len();
-        (run[0].class(), end - run.len()..end)
-    });
-    runs.unzip()
+/// The pitch class of each run of one swara, and where each starts and the last ends.
+fn runs(notes: &[Note], classes: &mut Vec<u8>, starts: &mut Vec<usize>) {
+    classes.clear();
+    starts.clear();
+    for (at, class) in notes.iter().map(|note| note.class() as u8).enumerate() {
+        if classes.last() != Some(&class) {
+            classes.push(class);
+            starts.push(at);
+        }
+    }
+    starts.push(notes.len());
 }
 
 /// Where the raga's phrases occur, in any octave and rhythm. A phrase inside a longer one is left out.
 fn phrases(raga: &Label, notes: &[Note], tradition: Tradition) -> Vec<PhraseMatch> {
-    let (classes, places) = runs(notes);
-    let mut found = Vec::new();
+    let (mut classes, mut starts) = (Vec::with_capacity(notes.len()), Vec::with_capacity(notes.len() + 1));
+    let (mut wanted, mut unused, mut found) = (Vec::new(), Vec::new(), Vec::new());
+    runs(notes, &mut classes, &mut starts);
     for phrase in &raga.phrases {
-        let wanted: Vec<usize> = phrase.chunk_by(|a, b| a.class() == b.class()).map(|run| run[0].class()).collect();
-        let matches = |(_, run): &(usize, &[usize])| wanted.len() >= 3 && run[0] == wanted[0] && run.iter().eq(&wanted);
-        let starts = classes.windows(wanted.len()).enumerate().filter(matches);
-        found.extend(starts.map(|(at, _)| (places[at].start..places[at + wanted.len() - 1].end, phrase)));
+        runs(phrase, &mut wanted, &mut unused);
+        let Some(opening) = wanted.first_chunk::<3>() else { continue };
+        let opens = classes.array_windows().enumerate().filter(|(_, run)| *run == opening);
+        let places = opens.map(|(at, _)| at).filter(|&at| classes[at..].starts_with(&wanted));
+        found.extend(places.map(|at| (starts[at]..starts[at + wanted.len()], phrase)));
     }
     found.sort_by_key(|(notes, _)| (notes.start, usize::MAX - notes.end));
     found.dedup_by(|next, kept| next.0.end <= kept.0.end);

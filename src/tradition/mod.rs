@@ -33,8 +33,8 @@ impl Tradition {
 pub(crate) trait Theory: Sync {
     fn facts(&self) -> &Facts;
 
-    /// A note's name, with its octave.
-    fn note_name(&self, note: Note) -> String;
+    /// Writes a note's name, with its octave.
+    fn write_note(&self, note: Note, text: &mut String);
 
     /// A note as melodies are compared and drawn.
     fn place(&self, note: Note) -> Place;
@@ -239,7 +239,7 @@ impl Recipe {
 impl Note {
     /// Its name: `N,` or `S'` in a Hindustani raga, `N3.` in a Carnatic one, `Bb4` in a chant.
     pub fn name(self, tradition: Tradition) -> String {
-        tradition.theory().note_name(self)
+        names(&[self], tradition)
     }
 }
 
@@ -251,7 +251,13 @@ impl Melody {
 }
 
 pub(crate) fn names(notes: &[Note], tradition: Tradition) -> String {
-    notes.iter().map(|note| note.name(tradition)).collect::<Vec<_>>().join(" ")
+    let (theory, mut text) = (tradition.theory(), String::with_capacity(4 * notes.len()));
+    for &note in notes {
+        theory.write_note(note, &mut text);
+        text.push(' ');
+    }
+    text.pop();
+    text
 }
 
 impl Tradition {

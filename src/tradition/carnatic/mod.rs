@@ -3,7 +3,7 @@
 mod table;
 
 use super::raga::trials::on_no_scale;
-use super::raga::{Ragas, Variants};
+use super::raga::{Ragas, Variants, octave_marks};
 use super::{Facts, Folds, Hypothesis, Transposition, Trial, shipped};
 use crate::melody::Note;
 
@@ -22,7 +22,7 @@ pub(super) static THEORY: Ragas = Ragas {
         label_settles_dialect: true,
         shipped: shipped!("shipped-carnatic.pakad"),
     },
-    note_name,
+    write_note,
     in_words: |_| "",
     spell,
     variants,
@@ -34,14 +34,11 @@ pub(super) static THEORY: Ragas = Ragas {
     rules: table::rules,
 };
 
-fn note_name(note: Note) -> String {
-    let octave = note.pitch.div_euclid(12);
-    let marks = (if octave < 0 { "." } else { "'" }).repeat(octave.unsigned_abs().into());
-    match note.accidental {
-        number @ 1..=3 => format!("{}{number}{marks}", note.letter()),
-        _ if note.natural().pitch == note.pitch => format!("{}{marks}", note.letter()),
-        _ => format!("{}{marks}", THEORY.facts.classes[note.class()]),
-    }
+fn write_note(note: Note, text: &mut String) {
+    let note = if note.accidental == 0 && note.natural().pitch != note.pitch { spell(note) } else { note };
+    text.push(note.letter());
+    text.extend((1..=3).contains(&note.accidental).then(|| char::from(b'0' + note.accidental as u8)));
+    text.extend(octave_marks(note, '.'));
 }
 
 fn spell(note: Note) -> Note {

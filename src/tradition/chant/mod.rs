@@ -35,10 +35,15 @@ impl Theory for Modes {
         &FACTS
     }
 
-    fn note_name(&self, note: Note) -> String {
+    fn write_note(&self, note: Note, text: &mut String) {
         let natural = i32::from(note.pitch) - i32::from(note.accidental);
         let sign = ["b", "", "#"][(note.accidental.signum() + 1) as usize];
-        format!("{}{sign}{}", STEPS[natural.rem_euclid(12) as usize], natural.div_euclid(12) + 4)
+        let octave = natural.div_euclid(12) + 4;
+        text.extend([STEPS[natural.rem_euclid(12) as usize], sign]);
+        match char::from_digit(octave as u32, 10) {
+            Some(digit) => text.push(digit),
+            None => text.push_str(&octave.to_string()),
+        }
     }
 
     fn place(&self, note: Note) -> Place {

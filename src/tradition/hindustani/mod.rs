@@ -3,7 +3,7 @@
 mod table;
 
 use super::raga::trials::on_no_scale;
-use super::raga::{Ragas, Variants};
+use super::raga::{Ragas, Variants, octave_marks};
 use super::{Facts, Folds, Hypothesis, Transposition, Trial, shipped};
 use crate::melody::{Dialect, Melody, Note, Piece, Reading};
 
@@ -31,7 +31,7 @@ pub(super) static THEORY: Ragas = Ragas {
         label_settles_dialect: false,
         shipped: shipped!("shipped.pakad"),
     },
-    note_name,
+    write_note,
     in_words: |note| IN_WORDS[note.class()],
     spell: |note| note,
     variants,
@@ -46,9 +46,9 @@ pub(super) static THEORY: Ragas = Ragas {
     rules: table::rules,
 };
 
-fn note_name(note: Note) -> String {
-    let octave = note.pitch.div_euclid(12);
-    SWARAS[note.class()].to_owned() + &(if octave < 0 { "," } else { "'" }).repeat(octave.unsigned_abs().into())
+fn write_note(note: Note, text: &mut String) {
+    text.push_str(SWARAS[note.class()]);
+    text.extend(octave_marks(note, ','));
 }
 
 /// Pasting drops the underlines of komal notes. Pitches, and Omenad's keys, have no marks to lose.

@@ -20,7 +20,7 @@ use crate::model::{Label, Scorer, Signal, Swaras};
 /// A tradition of ragas, given by what it does its own way.
 pub(super) struct Ragas {
     pub(super) facts: Facts,
-    pub(super) note_name: fn(Note) -> String,
+    pub(super) write_note: fn(Note, &mut String),
     /// What a teacher calls a note, in brackets after a space, where its spelling could be misread.
     pub(super) in_words: fn(Note) -> &'static str,
     /// A note in the usual spelling of its pitch.
@@ -32,13 +32,27 @@ pub(super) struct Ragas {
     pub(super) rules: fn(&Label) -> Vec<(bool, &'static str)>,
 }
 
+impl Ragas {
+    fn note_name(&self, note: Note) -> String {
+        let mut name = String::new();
+        self.write_note(note, &mut name);
+        name
+    }
+}
+
+/// The marks of a note's octave.
+pub(super) fn octave_marks(note: Note, lower: char) -> impl Iterator<Item = char> {
+    let octave = note.pitch.div_euclid(12);
+    std::iter::repeat_n(if octave < 0 { lower } else { '\'' }, octave.unsigned_abs().into())
+}
+
 impl Theory for Ragas {
     fn facts(&self) -> &Facts {
         &self.facts
     }
 
-    fn note_name(&self, note: Note) -> String {
-        (self.note_name)(note)
+    fn write_note(&self, note: Note, text: &mut String) {
+        (self.write_note)(note, text);
     }
 
     fn place(&self, note: Note) -> Place {

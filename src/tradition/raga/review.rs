@@ -62,7 +62,7 @@ impl Ragas {
     }
 
     fn spelled_out(&self, notes: &[Note]) -> String {
-        notes.iter().map(|&note| (self.note_name)(note)).collect::<Vec<_>>().join(" ")
+        notes.iter().map(|&note| self.note_name(note)).collect::<Vec<_>>().join(" ")
     }
 
     fn faults_of(&self, scorer: &Scorer, entry: usize, notes: &[Note]) -> Vec<Fault> {
@@ -74,7 +74,7 @@ impl Ragas {
             foreign.map(|at| (FindingKind::Foreign, at..at + 1, self.foreign(notes[at], raga))).collect();
         for (kind, at) in rules.broken(&runs) {
             let made: Vec<Note> = runs[at.clone()].iter().map(|run| notes[run.notes.start]).collect();
-            let (all, [from, second]) = (self.spelled_out(&made), [made[0], made[1]].map(self.note_name));
+            let (all, [from, second]) = (self.spelled_out(&made), [made[0], made[1]].map(|note| self.note_name(note)));
             let [up, down] = [&raga.aroh, &raga.avroh].map(|line| self.spelled_out(line));
             let sentence = match kind {
                 FindingKind::Ascent => format!(
@@ -108,12 +108,12 @@ impl Ragas {
             Some(Note { pitch, ..*known })
         };
         let variant = [-1, 1, -2, 2].into_iter().filter_map(own).find(|it| it.degree() == note.degree());
-        let name = |note: Note| format!("{}{}", (self.note_name)(note), (self.in_words)(note));
+        let name = |note: Note| format!("{}{}", self.note_name(note), (self.in_words)(note));
         let remedy = match variant {
             Some(variant) => name(variant),
             None => {
                 let sides = [-1, 1].into_iter().filter_map(|way| (1..12).find_map(|distance| own(way * distance)));
-                format!("{}, or leave it out", sides.map(self.note_name).collect::<Vec<_>>().join(" or "))
+                format!("{}, or leave it out", sides.map(|note| self.note_name(note)).collect::<Vec<_>>().join(" or "))
             }
         };
         format!("{} is not a note of {}: use {remedy}", name(note), raga.name)
