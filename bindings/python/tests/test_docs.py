@@ -23,6 +23,8 @@ def test_the_packages_example():
     assert doctest.testmod(pakad) == (0, 2)
 
 
-def test_the_benchmark_prints_json(repository):
-    out = subprocess.check_output([sys.executable, repository / "bindings/python/bench.py", "--pieces", "20"])
-    assert json.loads(out).keys() >= {"identify", "identify_many", "twins", "classifier", "segmenter"}
+def test_the_benchmark_times_every_function(repository):
+    bench = repository / "bindings/python/bench.py"
+    out = subprocess.check_output([sys.executable, bench, "--pieces", "6", "--runs", "1"])
+    functions = {name for name in pakad.__all__ if name.islower()}
+    assert json.loads(out).keys() >= functions | {"Identifier", "Classifier.fit", "Segmenter.fit"}

@@ -130,3 +130,9 @@ def test_a_column_of_a_frame_may_be_picked(planted):
     for column in ("melody", ["melody"]):
         pipeline = make_pipeline(make_column_transformer((words, column)), LinearSVC())
         assert pipeline.fit(frame, planted[1]).score(frame, planted[1]) > 0.9
+
+
+def test_a_classifiers_weights_multiply_its_cost(planted):
+    X, y = planted
+    weighted = Classifier(C=0.1).fit(X, y, [3] * 60).decision_function(X)
+    assert weighted == pytest.approx(Classifier(C=0.3).fit(X, y).decision_function(X), abs=1e-4)

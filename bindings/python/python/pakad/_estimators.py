@@ -75,6 +75,8 @@ class Classifier(Estimator):
         most = None if self.max_features is None else whole("max_features", self.max_features)
         melodies, tradition, private = _examples(items, None, self.representation)
         melodies, labels, weights = ([*compress(column, weights)] for column in (melodies, labels, weights))
+        if len(set(labels)) == 1:
+            raise ValueError("training needs two labels or more, but all the melodies are of one class")
         training = (melodies, [str(label) for label in labels], (shortest, longest), most, self.C, weights)
         model = _core.Classifier(*training)
         self._set_classes(labels, model.classes)

@@ -40,12 +40,14 @@ def paths(sources: Sources) -> list[Path]:
 def batch(items: Iterable[T]) -> list[T]:
     """Refuse what would iterate over something other than melodies: characters, keys or the names of columns."""
     table: Any = items
+    if hasattr(table, "__array__") and not hasattr(table, "__iter__"):
+        table = table.__array__()
     shape = getattr(table, "shape", (0,))
     if shape[1:] == (1,):
         return list(table[table.columns[0]] if hasattr(table, "columns") else table[:, 0])
     if isinstance(items, str | bytes | Mapping) or len(shape) != 1:
         raise TypeError(f"give a list or a column, not a {type(items).__name__}")
-    return list(items)
+    return list(table)
 
 
 def is_missing(value: Any) -> bool:
