@@ -29,6 +29,27 @@ enum Row<T> {
     Failed { error: Error },
 }
 
+/// Python's garbage collector. Its functions are looked up once, since even that may set it off.
+pub struct Collector<'py>([Bound<'py, PyAny>; 3]);
+
+impl<'py> Collector<'py> {
+    pub fn new(py: Python<'py>) -> PyResult<Self> {
+        let gc = py.import("gc")?;
+        Ok(Self([gc.getattr("isenabled")?, gc.getattr("disable")?, gc.getattr("enable")?]))
+    }
+
+    /// Replies hold no cycles, yet it would walk them over and over as they pile up. `job` must run no Python code, so
+    /// that no other thread finds it off.
+    pub fn paused<T>(&self, job: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
+        let [is_on, stop, start] = &self.0;
+        if !is_on.call0()?.is_truthy()? {
+            return job();
+        }
+        let outcome = stop.call0().and_then(|_| job());
+        start.call0().and(outcome)
+    }
+}
+
 /// The reply for one melody.
 pub fn ask<'py>(question: &impl Question, item: &Bound<'py, PyAny>, reader: &Reader) -> PyResult<Bound<'py, PyAny>> {
     let (py, input, mut piece) = (item.py(), Input::one(item, reader)?, None);
@@ -46,7 +67,7 @@ pub fn ask_each<'py>(
 ) -> PyResult<Bound<'py, PyList>> {
     let (py, inputs, threads) = (items.py(), Input::all(items, reader)?, worker::threads()?);
     let (mut records, rows) = (Records::new(py, inputs.len()), PyList::empty(py));
-    let mut size = threads.current_num_threads();
+    let (collector, mut size) = (Collector::new(py)?, threads.current_num_threads());
     while rows.len() < inputs.len() {
         let (start, round) = (Instant::now(), &inputs[rows.len()..inputs.len().min(rows.len() + size)]);
         let mut pieces = vec![None; round.len()];
@@ -58,8 +79,8 @@ pub fn ask_each<'py>(
         if let Some((error, index)) = failure.filter(|_| !past_errors) {
             return Err(item_exception(error.clone(), Some(index)));
         }
-        records
-            .extend(&rows, replies.into_iter().map(|it| it.map_or_else(|error| Row::Failed { error }, Row::Reply)))?;
+        let mut made = replies.into_iter().map(|reply| reply.map_or_else(|error| Row::Failed { error }, Row::Reply));
+        collector.paused(|| made.try_for_each(|row| rows.append(records.make(&row)?)))?;
         py.check_signals()?;
     }
     Ok(rows)

@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyString};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::ser::{self, Impossible, Serialize};
 
 use crate::errors::invalid;
@@ -29,6 +29,7 @@ pub struct Records<'py> {
     py: Python<'py>,
     /// The last string of each hash.
     strings: Vec<Option<Bound<'py, PyString>>>,
+    names: FxHashMap<(*const u8, usize), Object<'py>>,
     /// The one key that the next dict is to have.
     only: Option<String>,
 }
@@ -36,24 +37,18 @@ pub struct Records<'py> {
 impl<'py> Records<'py> {
     /// For about so many replies.
     pub fn new(py: Python<'py>, count: usize) -> Self {
-        Self { py, strings: vec![None; (count.clamp(1, 64) * 128).next_power_of_two()], only: None }
+        let strings = vec![None; (count.clamp(1, 32) * 64).next_power_of_two()];
+        Self { py, strings, names: FxHashMap::with_capacity_and_hasher(16, FxBuildHasher), only: None }
     }
 
     pub fn make(&mut self, reply: &impl Serialize) -> PyResult<Object<'py>> {
         reply.serialize(self).map_err(|error| *error.0)
     }
 
-    /// Adds many to a list. They hold no cycles, so the garbage collector, which would walk them over and over, waits.
-    /// No Python code runs meanwhile, so no other thread can tell.
-    pub fn extend(&mut self, list: &Bound<'py, PyList>, replies: impl IntoIterator<Item: Serialize>) -> PyResult<()> {
-        let collector = self.py.import("gc")?;
-        let was_on = collector.call_method0("isenabled")?.is_truthy()?;
-        collector.call_method0("disable")?;
-        let outcome = replies.into_iter().try_for_each(|reply| list.append(self.make(&reply)?));
-        if was_on {
-            collector.call_method0("enable")?;
-        }
-        outcome
+    /// A field's name, which is known by its address.
+    fn name(&mut self, name: &'static str) -> Object<'py> {
+        let py = self.py;
+        self.names.entry((name.as_ptr(), name.len())).or_insert_with(|| PyString::new(py, name).into_any()).clone()
     }
 
     fn string(&mut self, text: &str) -> Object<'py> {
@@ -263,7 +258,10 @@ impl<'py> ser::SerializeStruct for Dict<'_, 'py> {
     type Error = Error;
 
     fn serialize_field<T: ?Sized + Serialize>(&mut self, key: &'static str, value: &T) -> Result<(), Error> {
-        ser::SerializeMap::serialize_entry(self, key, value)
+        if self.only.is_some() {
+            return ser::SerializeMap::serialize_entry(self, key, value);
+        }
+        Ok(self.dict.set_item(self.records.name(key), value.serialize(&mut *self.records)?)?)
     }
 
     fn end(self) -> Made<'py> {
