@@ -23,6 +23,8 @@ import pakad
 
 NOTES = 200
 EPOCHS = 5
+QUERIES = 20
+"""How many times a collection of either size is asked."""
 
 Job = Callable[[], object]
 
@@ -55,6 +57,7 @@ def jobs(count: int, folder: Path) -> dict[str, Job]:
     classifier, segmenter = pakad.Classifier().fit(pieces, labels), pakad.Segmenter(epochs=EPOCHS).fit(pieces, labels)
     pakad.build_corpus(source, artifact)
     taught = identifier.with_examples(pieces[::2])
+    collection, phrases = pakad.Collection(pieces), [" ".join(text.split()[:12]) for text in texts[:QUERIES]]
 
     def each(call: Callable[..., object], items: list, **keywords: object) -> Job:
         def job() -> None:
@@ -80,6 +83,18 @@ def jobs(count: int, folder: Path) -> dict[str, Job]:
         "Identifier.raga": each(identifier.raga, labels),
         "Identifier.suggest": each(identifier.suggest, [f"{label}x" for label in labels]),
         "ragas": each(pakad.ragas, labels),
+        "check": each(pakad.check, pieces),
+        "check_many": lambda: pakad.check_many(pieces),
+        "compare": each(pakad.compare, labels, b="Yaman"),
+        "align": each(pakad.align, pieces, b=pieces[0]),
+        "Collection": lambda: pakad.Collection(pieces).similar(pieces[0]),
+        "Collection.search": each(collection.search, phrases, edits=1),
+        "Collection.summary": each(collection.summary, phrases, edits=1),
+        "Collection.remarks": each(collection.remarks, phrases, edits=1),
+        "Collection.draw": each(collection.draw, phrases, top=1),
+        "Collection.similar": each(collection.similar, pieces[:QUERIES]),
+        "Collection.similar_many": lambda: collection.similar_many(pieces[:QUERIES]),
+        "Collection.families": collection.families,
         "twins": lambda: pakad.twins(pieces),
         "twin_groups": lambda: pakad.twin_groups(pieces),
         "build_corpus": lambda: pakad.build_corpus(source, artifact),
@@ -89,6 +104,8 @@ def jobs(count: int, folder: Path) -> dict[str, Job]:
         "Segmenter.fit": lambda: pakad.Segmenter(epochs=EPOCHS).fit(pieces),
         "Segmenter.predict": lambda: segmenter.predict(pieces),
         "Segmenter.segment": lambda: segmenter.segment(pieces),
+        "Segmenter.segment_volpiano": lambda: segmenter.segment_volpiano(pieces),
+        "Segmenter.draw": lambda: segmenter.draw(pieces[: count // 10]),
         "Segmenter.transform": lambda: segmenter.transform(pieces),
         "Segmenter.save_and_load": lambda: (segmenter.save(saved), pakad.Segmenter.load(saved)),
     }

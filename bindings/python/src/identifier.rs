@@ -1,9 +1,11 @@
 //! Identifies pieces, and tells what an artifact holds.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use pakad::api::{self, Error, IdentifyOptions};
+use pakad::check::{self, CheckOptions};
 use pakad::{Tradition, pipeline};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -64,7 +66,15 @@ impl Question for Identify<'_> {
     }
 }
 
-pub fn tradition(name: Option<&str>) -> PyResult<Option<Tradition>> {
+struct Check<'a>(&'a Identifier, CheckOptions);
+
+impl Question for Check<'_> {
+    fn reply<'a>(&'a self, piece: &'a pakad::Piece) -> Result<impl Serialize + Send + 'a, Error> {
+        check::check(self.0.whole(), piece, &self.1)
+    }
+}
+
+fn tradition(name: Option<&str>) -> PyResult<Option<Tradition>> {
     name.map(str::parse).transpose().map_err(invalid)
 }
 
@@ -102,19 +112,14 @@ impl Identifier {
         worker::run(py, move |_| Ok(this.remade(pipeline::add_tables(this.whole(), &paths).map_err(unbuildable)?)))
     }
 
-    /// Also gives the places of the pieces that could not be used. `labels` replace the pieces' own.
-    fn with_examples(
-        &self,
-        py: Python,
-        pieces: Vec<Piece>,
-        labels: Option<Vec<Option<String>>>,
-    ) -> PyResult<(Self, Vec<usize>)> {
+    /// Also gives the places of the pieces that could not be used.
+    fn with_examples(&self, py: Python, pieces: Vec<Piece>) -> PyResult<(Self, Vec<usize>)> {
         let this = self.clone();
         worker::run(py, move |_| {
-            let mut pieces: Vec<_> = pieces.into_iter().map(|piece| Arc::unwrap_or_clone(piece.0)).collect();
-            pieces.iter_mut().zip(labels.into_iter().flatten()).for_each(|(piece, label)| piece.label = label);
-            let (grown, unused) = this.whole().with(&pieces);
-            Ok((this.remade(grown), unused.into_iter().filter_map(|piece| pieces.element_offset(piece)).collect()))
+            let (grown, unused) = this.whole().with(pieces.iter().map(|piece| &*piece.0));
+            let unused: HashSet<_> = unused.into_iter().map(std::ptr::from_ref).collect();
+            let places = (0..pieces.len()).filter(|&at| unused.contains(&Arc::as_ptr(&pieces[at].0)));
+            Ok((this.remade(grown), places.collect()))
         })
     }
 
@@ -124,7 +129,7 @@ impl Identifier {
         options: &Bound<PyDict>,
         reader: Reader,
     ) -> PyResult<Bound<'py, PyAny>> {
-        ask(&Identify(self, request(options)?), item, &reader)
+        ask(&Identify(self, request(options)?), item, &reader.without_places())
     }
 
     fn answers<'py>(
@@ -134,7 +139,31 @@ impl Identifier {
         reader: Reader,
         past_errors: bool,
     ) -> PyResult<Bound<'py, PyList>> {
-        ask_each(&Identify(self, request(options)?), items, &reader, past_errors)
+        ask_each(&Identify(self, request(options)?), items, &reader.without_places(), past_errors)
+    }
+
+    fn check<'py>(
+        &self,
+        item: &Bound<'py, PyAny>,
+        options: &Bound<PyDict>,
+        reader: Reader,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        ask(&Check(self, request(options)?), item, &reader)
+    }
+
+    fn checks<'py>(
+        &self,
+        items: &Bound<'py, PyAny>,
+        options: &Bound<PyDict>,
+        reader: Reader,
+        past_errors: bool,
+    ) -> PyResult<Bound<'py, PyList>> {
+        ask_each(&Check(self, request(options)?), items, &reader, past_errors)
+    }
+
+    fn compare<'py>(&self, py: Python<'py>, a: &str, b: &str, of: Option<&str>) -> PyResult<Bound<'py, PyAny>> {
+        let of = tradition(of)?;
+        record(py, &py.detach(|| check::compare(self.whole(), [a, b], of)).map_err(exception)?)
     }
 
     fn ragas<'py>(&self, py: Python<'py>, name: Option<&str>, of: Option<&str>) -> PyResult<Bound<'py, PyAny>> {

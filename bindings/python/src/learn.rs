@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use pakad::draw::{self, Staff};
 use pakad::learn::{self, Examples};
 use pakad::pipeline::{Kind, Output, read_stored};
 use pakad::segment::{self, Fit, Provenance, Segmentation};
@@ -197,6 +198,26 @@ impl Segmenter {
             let words: Vec<_> = found.split(symbols).map(|segment| word(segment, representation)).collect();
             (words.join(" "), found.split(symbols).map(<[u8]>::to_vec).collect())
         })
+    }
+
+    /// `None` stands for a segment that Volpiano cannot write.
+    fn volpiano_segments(&self, py: Python, pieces: Vec<Piece>) -> PyResult<Vec<Vec<Option<String>>>> {
+        let representation = self.provenance.representation;
+        self.each(py, pieces, move |melody, _, found| {
+            let ranges = found.ranges(melody, representation).into_iter();
+            ranges.map(|at| draw::volpiano(&melody.notes[at], melody.tradition)).collect()
+        })
+    }
+
+    fn draw(&self, py: Python, pieces: Vec<Piece>) -> PyResult<String> {
+        let representation = self.provenance.representation;
+        let ranges = self.each(py, pieces.clone(), move |melody, _, found| found.ranges(melody, representation))?;
+        let staves = (pieces.iter().zip(ranges)).map(|(Piece(piece), marked)| Staff {
+            piece,
+            shown: 0..piece.melody().notes.len(),
+            marked,
+        });
+        Ok(py.detach(|| draw::svg(staves)))
     }
 
     fn named_segments(&self, py: Python, pieces: Vec<Piece>) -> PyResult<Vec<Vec<String>>> {

@@ -2,6 +2,7 @@
 
 mod batch;
 mod build;
+mod collection;
 mod errors;
 mod identifier;
 mod input;
@@ -18,13 +19,15 @@ mod _core {
     #[pymodule_export]
     use crate::build::build_corpus;
     #[pymodule_export]
+    use crate::collection::{Collection, align};
+    #[pymodule_export]
     use crate::identifier::Identifier;
     #[pymodule_export]
     use crate::input::{read, read_each, read_sources};
     #[pymodule_export]
     use crate::learn::{Classifier, Segmenter, symbols};
     #[pymodule_export]
-    use crate::piece::Piece;
+    use crate::piece::{Piece, renamed};
     #[pymodule_export]
     use crate::twins::{twin_groups, twins};
 

@@ -1,10 +1,9 @@
 //! A piece as Python sees it.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use pakad::Visibility;
-use pakad::api::PieceReply;
+use pakad::api::{Columns, PieceReply};
 use pyo3::exceptions::PyAttributeError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -56,8 +55,8 @@ impl Piece {
 
     /// Its row's other columns, by name. It is empty if the piece was no row.
     #[getter]
-    fn columns(&self) -> BTreeMap<&str, &str> {
-        self.0.columns.iter().map(|(name, value)| (&**name, &**value)).collect()
+    fn columns<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        record(py, &Columns::of(&self.0))
     }
 
     fn __repr__(&self) -> String {
@@ -83,4 +82,17 @@ impl Piece {
     fn _unpickle(pickled: &str) -> PyResult<Self> {
         pickle::read(pickled).map(Self::from).map_err(invalid)
     }
+}
+
+/// The pieces with other ids, or other labels, or both. One that would not change is not copied.
+#[pyfunction]
+pub fn renamed(mut pieces: Vec<Piece>, ids: Option<Vec<String>>, labels: Option<Vec<Option<String>>>) -> Vec<Piece> {
+    for (Piece(piece), id) in pieces.iter_mut().zip(ids.into_iter().flatten()).filter(|(it, id)| it.0.id != *id) {
+        Arc::make_mut(piece).id = id;
+    }
+    let labelled = pieces.iter_mut().zip(labels.into_iter().flatten());
+    for (Piece(piece), label) in labelled.filter(|(it, label)| it.0.label != *label) {
+        Arc::make_mut(piece).label = label;
+    }
+    pieces
 }

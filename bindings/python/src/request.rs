@@ -50,12 +50,20 @@ pub struct Reader {
     pub is_hinted: bool,
 }
 
+impl Reader {
+    /// For replies that name no note's line and column, which take time to find.
+    pub fn without_places(mut self) -> Self {
+        self.hints.keep_places = false;
+        self
+    }
+}
+
 impl<'py> FromPyObject<'_, 'py> for Reader {
     type Error = PyErr;
 
     fn extract(keywords: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
         let keywords = keywords.cast::<PyDict>()?;
         let is_hinted = keywords.iter().any(|(_, value)| value.is_truthy().unwrap_or(true));
-        Ok(Self { hints: request::<ReadOptions>(&keywords)?.hints(), is_hinted })
+        Ok(Self { hints: Hints { keep_places: true, ..request::<ReadOptions>(&keywords)?.hints() }, is_hinted })
     }
 }

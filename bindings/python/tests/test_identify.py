@@ -20,7 +20,7 @@ YAMAN = "N, R G - M D N - D P M R G - R N, R S"
 def test_answers_are_the_command_lines(cli, cases):
     expected = cli("identify", "--json", "--top", "1000", cases)
     pieces = pakad.read_files(cases)
-    assert len(expected) > 10
+    assert {answer["tradition"] for answer in expected} == {"raga", "carnatic", "chant"}
     assert pakad.identify_many(pieces, top=1000) == expected
     assert [pakad.identify(piece, top=1000) for piece in pieces] == expected
     assert pakad.identify_many(pickle.loads(pickle.dumps(pieces)), top=1000) == expected
@@ -38,6 +38,7 @@ def test_text_with_hints_is_answered_as_its_row_is(cli, cases):
         notices = pakad.read(text, **hints).notices
         assert [notice["kind"] for notice in notices] == [notice["kind"] for notice in expected["notices"]]
         expected |= {"id": "notes", "label": None, "notices": notices}
+        expected.pop("columns", None)
         assert pakad.identify(text, **hints) == expected
         assert pakad.identify_many(iter([text]), **hints) == [expected]
 
@@ -46,7 +47,7 @@ def test_pieces_are_read_as_the_command_line_reads_them(cli, cases):
     pieces = pakad.read_files([cases])
     for copies in (pieces, pickle.loads(pickle.dumps(pieces))):
         for piece, expected in zip(copies, cli("read", "--json", cases), strict=True):
-            assert {key: value for key, value in piece.to_dict().items() if key in expected} == expected
+            assert piece.to_dict() == expected
             other = expected.pop("alternative")
             assert piece.alternative == (other and (other["dialect"], other["notes"]))
             assert {key: getattr(piece, key) for key in expected} == expected
@@ -58,7 +59,7 @@ def test_the_types_name_the_fields_that_records_have():
     evidence = get_type_hints(pakad.Answer)["evidence"]
     failure = identifier.identify_many([None], errors="return")[0]
     for kind, record in [
-        (pakad.Answer, answer),
+        (pakad.Answer, {"columns": {}} | answer),
         (pakad.Candidate, {"form": ""} | answer["candidates"][0]),
         (evidence, {"notes": ""} | answer["evidence"]),
         (get_args(get_type_hints(evidence)["phrases"])[0], answer["evidence"]["phrases"][0]),
@@ -185,6 +186,10 @@ def test_an_artifact_is_the_command_lines_with_or_without_private_pieces(cli, so
     )
     assert "60 public and 2 private" in report
     assert Path("own.pakad").read_bytes() == Path("cli.pakad").read_bytes()
+    # A Hindustani artifact answers chant too, but no Carnatic piece.
+    lines = zip(cases.read_text("utf-8").splitlines(), pakad.read_files(cases), strict=True)
+    cases = Path("cases.jsonl")
+    cases.write_text("\n".join(line for line, piece in lines if piece.tradition != "carnatic"), "utf-8")
     expected = cli("identify", "--json", "--corpus", "cli.pakad", cases)
     for artifact in ("own.pakad", Path("own.pakad").read_bytes()):
         assert pakad.Identifier(artifact).identify_many(pakad.read_files(cases)) == expected

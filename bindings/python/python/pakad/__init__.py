@@ -8,28 +8,49 @@
 from typing import TYPE_CHECKING
 
 from ._build import build_corpus
+from ._collection import Collection, align
 from ._core import VERSION as _VERSION
 from ._core import Piece
 from ._errors import BuildError, Error, LoadError, PrivacyError, ReadError, ReadWarning
 from ._frames import to_frame
-from ._identifier import Identifier, identify, identify_many, ragas
+from ._identifier import Identifier, check, check_many, compare, identify, identify_many, ragas
 from ._reading import read, read_all, read_files
 from ._records import Answer, Candidate, Failure, Hints, Manifest, Notice, Raga, Twin
+from ._search_records import (
+    Alignment,
+    Checked,
+    Comparison,
+    Finding,
+    LabelCount,
+    Match,
+    Member,
+    Relative,
+    Relatives,
+    SearchOptions,
+)
 from ._twins import twin_groups, twins
 
 __version__ = _VERSION
 
 __all__ = [
+    "Alignment",
     "Answer",
     "BuildError",
     "Candidate",
+    "Checked",
     "Classifier",
+    "Collection",
+    "Comparison",
     "Error",
     "Failure",
+    "Finding",
     "Hints",
     "Identifier",
+    "LabelCount",
     "LoadError",
     "Manifest",
+    "Match",
+    "Member",
     "NotFittedError",
     "Notice",
     "Piece",
@@ -37,9 +58,16 @@ __all__ = [
     "Raga",
     "ReadError",
     "ReadWarning",
+    "Relative",
+    "Relatives",
+    "SearchOptions",
     "Segmenter",
     "Twin",
+    "align",
     "build_corpus",
+    "check",
+    "check_many",
+    "compare",
     "identify",
     "identify_many",
     "ragas",

@@ -176,6 +176,16 @@ class Segmenter(Estimator):
         pieces = self._pieces(X)
         return self._model.named_segments(pieces)
 
+    def segment_volpiano(self, X: Melodies) -> list[list[str | None]]:
+        """Return the same segments in Volpiano. One that it cannot write, such as a raga's, is None."""
+        pieces = self._pieces(X)
+        return self._model.volpiano_segments(pieces)
+
+    def draw(self, X: Melodies) -> str:
+        """Draw the melodies in staff notation, with their segments marked, as SVG."""
+        pieces = self._pieces(X)
+        return self._model.draw(pieces)
+
     def transform(self, X: Melodies) -> Any:
         """Return each melody as a text of segments, for a Classifier or a text vectorizer.
 

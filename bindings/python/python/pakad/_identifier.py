@@ -1,4 +1,4 @@
-"""Identifies pieces, and looks ragas up."""
+"""Identifies and checks pieces, and looks ragas up."""
 
 from __future__ import annotations
 
@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn, overload
 from . import _core
 from ._core import Piece
 from ._errors import PrivacyError, ReadError
-from ._reading import Melodies, Sources, StrPath, batch, existing, goes_on, is_missing, paths, pieces_of, warn
+from ._reading import Melodies, Sources, StrPath, batch, existing, goes_on, name_of, names_of, paths, pieces_of, warn
 from ._records import Answer, Failure, Hints, Manifest, Raga
+from ._search_records import Checked, Comparison
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
@@ -77,6 +78,28 @@ class Identifier:
         options = {"top": positive(top), "evidence": evidence}
         return self._core.answers(batch(melodies), options, hints, goes_on(errors, "return"))
 
+    def check(
+        self, melody: str | Piece, raga: str | None = None, *, mode: int | str | None = None, **hints: Unpack[Hints]
+    ) -> Checked:
+        """Find where a piece departs from a raga or a mode, or else from its own. Raises ReadError if it has none."""
+        return self._core.check(melody, _against(raga, mode), hints)
+
+    def check_many(
+        self,
+        melodies: Iterable[Any],
+        raga: str | None = None,
+        *,
+        mode: int | str | None = None,
+        errors: Literal["raise", "return"] = "raise",
+        **hints: Unpack[Hints],
+    ) -> list[Any]:
+        """Check each melody, on all cores. Each gives a `Checked`, or a `Failure` as in `identify_many`."""
+        return self._core.checks(batch(melodies), _against(raga, mode), hints, goes_on(errors, "return"))
+
+    def compare(self, a: str, b: str, *, tradition: str | None = None) -> Comparison:
+        """Tell two ragas apart: in one table where one has both names, and otherwise across two. Raises ReadError."""
+        return self._core.compare(a, b, tradition)
+
     def with_tables(self, tables: Sources) -> Self:
         """Return a copy whose tables have the ragas, forms and aliases of TOML files or folders. Raises BuildError."""
         return self._around(self._core.with_tables(paths(tables)))
@@ -88,10 +111,7 @@ class Identifier:
         pickled. Those without a label that the table knows are left out, with a ReadWarning.
         """
         pieces = pieces_of(melodies, hints)
-        names = None if labels is None else [_name(label) for label in batch(labels)]
-        if names is not None and len(names) != len(pieces):
-            raise ValueError(f"there are {len(pieces)} melodies and {len(names)} labels")
-        core, unused = self._core.with_examples(pieces, names)
+        core, unused = self._core.with_examples(_core.renamed(pieces, None, names_of(labels, pieces, "labels")))
         if unused:
             count = f"{len(unused)} of {len(pieces)} pieces have no label that the table knows"
             warn(f"{count}, and are not used (first: item {unused[0]}, {pieces[unused[0]].id!r})")
@@ -154,9 +174,10 @@ def positive(top: int) -> int:
     return top
 
 
-def _name(label: Any) -> str | None:
-    """Spell a label. A column of modes that has a gap holds floats."""
-    return None if is_missing(label) else f"{label:g}" if isinstance(label, float) else str(label)
+def _against(raga: str | None, mode: int | str | None) -> dict[str, str | None]:
+    if raga is not None and mode is not None:
+        raise TypeError("give a raga or a mode, not both")
+    return {"raga": name_of(mode if raga is None else raga)}
 
 
 shipped = cache(Identifier)
@@ -200,3 +221,27 @@ def identify_many(
 def ragas(name: str | None = None, *, tradition: str | None = None) -> list[Raga]:
     """List the shipped tables' ragas of this name, or all. See `Identifier.ragas`."""
     return shipped().ragas(name, tradition=tradition)
+
+
+def check(
+    melody: str | Piece, raga: str | None = None, *, mode: int | str | None = None, **hints: Unpack[Hints]
+) -> Checked:
+    """Check a piece against a raga or a mode of the shipped artifacts. See `Identifier.check`."""
+    return shipped().check(melody, raga, mode=mode, **hints)
+
+
+def check_many(
+    melodies: Iterable[Any],
+    raga: str | None = None,
+    *,
+    mode: int | str | None = None,
+    errors: Literal["raise", "return"] = "raise",
+    **hints: Unpack[Hints],
+) -> list[Any]:
+    """Check each melody with the shipped artifacts, on all cores. See `Identifier.check_many`."""
+    return shipped().check_many(melodies, raga, mode=mode, errors=errors, **hints)
+
+
+def compare(a: str, b: str, *, tradition: str | None = None) -> Comparison:
+    """Tell two ragas of the shipped tables apart. See `Identifier.compare`."""
+    return shipped().compare(a, b, tradition=tradition)

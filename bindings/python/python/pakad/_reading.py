@@ -58,6 +58,19 @@ def is_missing(value: Any) -> bool:
         return True
 
 
+def name_of(value: Any) -> str | None:
+    """Spell a label or an id. A column of numbers that has a gap holds floats."""
+    return None if is_missing(value) else str(value).removesuffix(".0" if isinstance(value, float) else "")
+
+
+def names_of(values: Iterable[Any] | None, pieces: list[Piece], kind: str) -> list[str | None] | None:
+    """Spell a label or an id for each piece, if any are given."""
+    names = None if values is None else [name_of(value) for value in batch(values)]
+    if names is not None and len(names) != len(pieces):
+        raise ValueError(f"there are {len(pieces)} melodies and {len(names)} {kind}")
+    return names
+
+
 def goes_on(errors: str, other: str) -> bool:
     """Check an `errors` argument, whose choices are "raise" and one other."""
     if errors not in ("raise", other):

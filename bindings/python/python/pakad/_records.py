@@ -111,7 +111,12 @@ class Evidence(_Reasons, total=False):
     """The notes as they were taken, where that is not as they were read: from another Sa, or in another dialect."""
 
 
-class _Unexplained(TypedDict):
+class WithColumns(TypedDict, total=False):
+    columns: dict[str, str]
+    """The other columns of the piece's row, if it has any."""
+
+
+class _Unexplained(WithColumns):
     id: str
     label: str | None
     tradition: Tradition
