@@ -1,5 +1,6 @@
 //! Asks the same of many melodies.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use pakad::api::Error;
@@ -20,6 +21,11 @@ const ROUND: Duration = Duration::from_millis(10);
 /// Something to ask of a piece.
 pub trait Question: Sync {
     fn reply<'a>(&'a self, piece: &'a pakad::Piece) -> Result<impl Serialize + Send + 'a, Error>;
+
+    /// Whether even one reply runs in parallel, and so needs [threads of its own](worker::threads).
+    fn is_parallel(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Serialize)]
@@ -50,11 +56,21 @@ impl<'py> Collector<'py> {
     }
 }
 
+/// A reply borrows its piece, which `slot` keeps.
+fn reply<'a, Q: Question>(
+    question: &'a Q,
+    input: &Input,
+    reader: &Reader,
+    slot: &'a mut Option<Arc<pakad::Piece>>,
+) -> Result<impl Serialize + Send + use<'a, Q>, Error> {
+    question.reply(slot.insert(input.piece(&reader.hints)?))
+}
+
 /// The reply for one melody.
 pub fn ask<'py>(question: &impl Question, item: &Bound<'py, PyAny>, reader: &Reader) -> PyResult<Bound<'py, PyAny>> {
     let (py, input, mut piece) = (item.py(), Input::one(item, reader)?, None);
-    let slot = &mut piece;
-    let reply = py.detach(move || question.reply(slot.insert(input.piece(&reader.hints)?)));
+    let job = |slot| reply(question, &input, reader, slot);
+    let reply = if question.is_parallel() { worker::finish(py, || job(&mut piece))? } else { py.detach(|| job(&mut piece)) };
     record(py, &reply.map_err(exception)?)
 }
 
@@ -72,7 +88,7 @@ pub fn ask_each<'py>(
         let (start, round) = (Instant::now(), &inputs[rows.len()..inputs.len().min(rows.len() + size)]);
         let mut pieces = vec![None; round.len()];
         let slots = round.par_iter().zip(&mut pieces);
-        let replies = slots.map(|(input, slot)| question.reply(slot.insert(input.piece(&reader.hints)?)));
+        let replies = slots.map(|(input, slot)| reply(question, input, reader, slot));
         let replies: Vec<_> = py.detach(|| threads.install(|| replies.collect()));
         size = if start.elapsed() < ROUND { size * 2 } else { (size / 2).max(threads.current_num_threads()) };
         let failure = replies.iter().zip(rows.len()..).find_map(|(reply, index)| Some((reply.as_ref().err()?, index)));

@@ -35,12 +35,15 @@ impl Artifact {
 }
 
 #[pyclass(frozen, module = "pakad._core")]
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Identifier {
     /// `None` stands for the shipped artifacts.
     loaded: Option<Arc<pakad::Identifier>>,
     /// The tradition that it describes, if not its first artifact's.
     tradition: Option<Tradition>,
+    /// Whether it has a user's own pieces.
+    #[pyo3(get)]
+    has_examples: bool,
 }
 
 impl Identifier {
@@ -63,6 +66,10 @@ struct Identify<'a>(&'a Identifier, IdentifyOptions);
 impl Question for Identify<'_> {
     fn reply<'a>(&'a self, piece: &'a pakad::Piece) -> Result<impl Serialize + Send + 'a, Error> {
         Ok(self.1.answer(self.0.whole(), piece)?)
+    }
+
+    fn is_parallel(&self) -> bool {
+        self.0.has_examples
     }
 }
 
@@ -88,7 +95,7 @@ impl Identifier {
             let Some(mut first) = artifacts.next().transpose()? else {
                 // Decoded now, without the GIL.
                 pakad::Identifier::shipped();
-                return Ok(Self { loaded: None, tradition: None });
+                return Ok(Self::default());
             };
             for other in artifacts {
                 match other? {
@@ -98,7 +105,7 @@ impl Identifier {
                     other => first.adopt(other),
                 }
             }
-            Ok(Self { loaded: Some(first.into()), tradition: None })
+            Ok(Self::default().remade(first))
         })
     }
 
@@ -119,7 +126,7 @@ impl Identifier {
             let (grown, unused) = this.whole().with(pieces.iter().map(|piece| &*piece.0));
             let unused: HashSet<_> = unused.into_iter().map(std::ptr::from_ref).collect();
             let places = (0..pieces.len()).filter(|&at| unused.contains(&Arc::as_ptr(&pieces[at].0)));
-            Ok((this.remade(grown), places.collect()))
+            Ok((Self { has_examples: true, ..this.remade(grown) }, places.collect()))
         })
     }
 

@@ -179,6 +179,12 @@ impl Segmenter {
         format!("{:?}", self.provenance.representation).to_lowercase()
     }
 
+    /// Each piece's likeliest class, which is quicker to find than every likelihood.
+    fn classify(&self, py: Python, pieces: Vec<Piece>) -> PyResult<Vec<Option<usize>>> {
+        let (model, representation) = (self.model.clone(), self.provenance.representation);
+        worker::map(py, pieces, move |_, piece| Ok(model.classify(&piece.0.melody().symbols(representation))))
+    }
+
     fn log_likelihoods(&self, py: Python, pieces: Vec<Piece>) -> PyResult<Vec<Vec<f64>>> {
         self.each(py, pieces, |_, _, found| found.log_likelihoods)
     }

@@ -60,3 +60,28 @@ def test_a_forked_process_can_work_in_parallel_too(planted):
     answers = pakad.identify_many(planted[0])
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply(pakad.identify_many, [planted[0]]) == answers
+
+
+def ask_everything(melodies, labels):
+    identifier, collection = pakad.Identifier().with_examples(melodies, labels), pakad.Collection(melodies)
+    return [
+        identifier.identify(melodies[0]),
+        collection.search("P D N"),
+        collection.similar(melodies[0]),
+        collection.families(),
+    ]
+
+
+@unix
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_own_examples_and_collections_work_after_a_fork(planted):
+    replies = ask_everything(*planted)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(ask_everything, planted).get(60) == replies
+
+
+def test_a_batch_is_interrupted(planted):
+    pieces = [pakad.read(" ".join(planted[0] * 10))] * 1_000_000
+    Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        pakad.identify_many(pieces)

@@ -166,10 +166,6 @@ class Estimator(_Estimator):
     def _in_order(self, rows: list[list[float]]) -> list[list[float]]:
         return [[row[column] for column in self._columns] for row in rows]
 
-    def _best(self, rows: list[list[float]]) -> Array:
-        classes = list(self.classes_)
-        return array([classes[row.index(max(row))] for row in self._in_order(rows)])
-
 
 def accuracy(predicted: Array, y: Iterable[Any], sample_weight: Weights) -> float:
     labels, weights = labels_of(y, len(predicted)), weights_of(sample_weight, len(predicted))

@@ -86,7 +86,8 @@ class Classifier(Estimator):
 
     def predict(self, X: Melodies) -> Array:
         """Return each melody's most likely label."""
-        return self._best(self._decide(X))
+        rows = self._in_order(self._decide(X))
+        return array([self.classes_[row.index(max(row))] for row in rows])
 
     def decision_function(self, X: Melodies) -> Array:
         """Return a value for each melody and each of `classes_`. With two classes, there is only the second's."""
@@ -236,11 +237,14 @@ class Segmenter(Estimator):
 
     def predict(self, X: Melodies) -> Array:
         """Return the label whose model finds each melody most likely."""
-        return self._best(self._log_likelihoods(X))
+        pieces = self._to_label(X)
+        labels = dict(zip(self._columns, self.classes_, strict=True))
+        return array([labels[column] for column in self._model.classify(pieces)])
 
     def predict_proba(self, X: Melodies) -> Array:
         """Return the probability of each of `classes_`, all being equally likely beforehand. It is not calibrated."""
-        return array([_softmax(row) for row in self._in_order(self._log_likelihoods(X))])
+        pieces = self._to_label(X)
+        return array([_softmax(row) for row in self._in_order(self._model.log_likelihoods(pieces))])
 
     def score(self, X: Melodies, y: Iterable[Any] | None = None, sample_weight: Weights = None) -> float:
         """Return the accuracy or, without labels here or in `fit`, minus the bits per note."""
@@ -274,11 +278,11 @@ class Segmenter(Estimator):
         self._check_fitted()
         return one_tradition(X, self.tradition_)
 
-    def _log_likelihoods(self, X: Melodies) -> list[list[float]]:
+    def _to_label(self, X: Melodies) -> list[Piece]:
         pieces = self._pieces(X)
         if not self._model.classes:
             raise NotFittedError("this Segmenter was fitted without labels: `segment` gives its segments")
-        return self._model.log_likelihoods(pieces)
+        return pieces
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import TransformerTags

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from copy import copy
 from functools import cache
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, overload
@@ -30,7 +29,6 @@ class Identifier:
     def __init__(self, artifact: Artifact | Iterable[Artifact] | None = None) -> None:
         several = [artifact] if isinstance(artifact, str | PathLike | bytes) else artifact or []
         self._core = _core.Identifier([one if isinstance(one, bytes) else existing(one) for one in several])
-        self._has_examples = False
 
     def identify(self, melody: str | Piece, *, top: int = 5, evidence: bool = True, **hints: Unpack[Hints]) -> Answer:
         """Rank the ragas or modes for notation or a piece, and keep the `top` ones. Raises ReadError.
@@ -115,9 +113,7 @@ class Identifier:
         if unused:
             count = f"{len(unused)} of {len(pieces)} pieces have no label that the table knows"
             warn(f"{count}, and are not used (first: item {unused[0]}, {pieces[unused[0]].id!r})")
-        grown = self._around(core)
-        grown._has_examples = True
-        return grown
+        return self._around(core)
 
     def of(self, tradition: str) -> Self:
         """Return a copy whose `manifest`, `raga` and `suggest` speak of another tradition. Raises ReadError."""
@@ -147,7 +143,7 @@ class Identifier:
         return self._core.manifest()
 
     def _around(self, core: _core.Identifier) -> Self:
-        other = copy(self)
+        other = object.__new__(type(self))
         other._core = core
         return other
 
@@ -155,15 +151,13 @@ class Identifier:
         return "<Identifier {hash:.8}: {tradition}, {examples} examples>".format_map(self.manifest)
 
     def __copy__(self) -> Self:
-        other = object.__new__(type(self))
-        vars(other).update(vars(self))
-        return other
+        return self
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
     def __reduce__(self) -> NoReturn:
-        if self._has_examples:
+        if self._core.has_examples:
             raise PrivacyError("an identifier that has your own pieces as examples cannot be pickled")
         raise TypeError("an Identifier cannot be pickled: load its artifact in each process, or use threads")
 
