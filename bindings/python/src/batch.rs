@@ -70,7 +70,8 @@ fn reply<'a, Q: Question>(
 pub fn ask<'py>(question: &impl Question, item: &Bound<'py, PyAny>, reader: &Reader) -> PyResult<Bound<'py, PyAny>> {
     let (py, input, mut piece) = (item.py(), Input::one(item, reader)?, None);
     let job = |slot| reply(question, &input, reader, slot);
-    let reply = if question.is_parallel() { worker::finish(py, || job(&mut piece))? } else { py.detach(|| job(&mut piece)) };
+    let reply =
+        if question.is_parallel() { worker::finish(py, || job(&mut piece))? } else { py.detach(|| job(&mut piece)) };
     record(py, &reply.map_err(exception)?)
 }
 

@@ -124,7 +124,7 @@ def test_segments_are_written_and_drawn_as_on_the_command_line(cli):
     ("call", "error", "message"),
     [
         (lambda it: it.search(""), pakad.ReadError, "phrase cannot be read"),
-        (lambda it: it.search("S R", edits=2), ValueError, "at most 1 edits"),
+        (lambda it: it.search("S R", edits=2), ValueError, "allows .*edits"),
         (lambda it: it.search("S R", edits=-1), ValueError, "edits: "),
         (lambda it: it.search("S R", at="middle"), ValueError, "at: .*start"),
         (lambda it: it.search("S R", transpose=True), TypeError, "transpose"),

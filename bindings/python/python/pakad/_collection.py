@@ -36,7 +36,8 @@ class Collection:
         identifier: Identifier | None = None,
         **hints: Unpack[Hints],
     ) -> None:
-        given = pieces_of(melodies, hints)
+        items = batch(melodies)
+        given = pieces_of(items, hints)
         names = names_of(ids, given, "ids") or [None if piece.id == UNNAMED else piece.id for piece in given]
         own_ids = [name or str(place) for place, name in enumerate(names)]
         self.pieces = tuple(_core.renamed(given, own_ids, names_of(labels, given, "labels")))
@@ -44,7 +45,8 @@ class Collection:
         self._core = _core.Collection(self.pieces, (identifier or shipped())._core)
         self._hints = hints
         # A piece is never its own relative, and is known by its id.
-        self._renamed = {old: new for old, new in zip(given, self.pieces, strict=True) if old.id != new.id}
+        pairs = zip(items, self.pieces, strict=True)
+        self._renamed = {old: new for old, new in pairs if isinstance(old, Piece) and old.id != new.id}
 
     def search(self, phrase: str, **options: Unpack[SearchOptions]) -> list[Match]:
         """Find a phrase, in any notation, in the pieces of every tradition that can read it. Raises ReadError."""
