@@ -76,7 +76,7 @@ impl<'a> Pattern<'a> {
                 let sum;
                 (sum, carry) = (equal & up).carrying_add(up, carry);
                 let level = (sum ^ up) | equal | down;
-                let (rises, falls) = (down | !(level | up), level & up);
+                let (rises, falls) = (down | !(sum | (equal | up)), level & up);
                 band[word] = slide(level >> 1, rises, falls);
                 if word > 0 {
                     // Only now is the bit known that slides into the word before.

@@ -5,12 +5,12 @@ use std::cell::Cell;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::Rule;
 use super::edits::Pattern;
 use super::groups::Groups;
 use super::motifs::{Motifs, Place};
 use super::profile::Profile;
 use super::racks::Racks;
+use super::{Rule, fetch};
 use crate::Melody;
 
 /// The list of long pieces, which may be fingerprint twins of any piece.
@@ -83,8 +83,8 @@ impl Index {
         self.racks.file(piece, profile);
         let entry = |place, rank| Entry { piece: piece as u32, place, rank, run: 0 };
         let whole = if profile.is_long() { &[LONG_PIECES][..] } else { &[SHORT_PIECES, self.family(profile)] };
-        let mut entries = Vec::with_capacity(profile.symbols.len());
-        entries.extend(whole.iter().map(|&list| (list, entry(Place::default(), 0))));
+        whole.iter().for_each(|&list| self.lists[list].push(entry(Place::default(), 0)));
+        let mut entries = Vec::new();
         self.motifs.file(&profile.symbols, |key, place, rank| entries.push((self.list(key), entry(place, rank))));
         for (list, entry) in entries {
             self.lists[list].push(entry);
@@ -238,10 +238,4 @@ fn skip_group(list: &mut [Entry], joined: &mut Groups) -> usize {
     }
     list[last].run = (last - start).try_into().unwrap_or(u16::MAX);
     start
-}
-
-/// Reads values only to bring them into the cache. In a large corpus, waiting for memory takes most of the time, and
-/// in so short a loop the waits overlap.
-fn fetch(values: impl Iterator<Item = impl Into<u32>>) {
-    std::hint::black_box(values.fold(0, |all, value| all ^ value.into()));
 }

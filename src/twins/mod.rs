@@ -137,3 +137,9 @@ fn groups_in(mut index: Index) -> Vec<u32> {
     }
     joined.numbers()
 }
+
+/// Reads values only to bring them into the cache. In a large corpus, waiting for memory takes most of the time, and
+/// in so short a loop the waits overlap.
+fn fetch(values: impl Iterator<Item = impl Into<u32>>) {
+    std::hint::black_box(values.fold(0, |all, value| all ^ value.into()));
+}

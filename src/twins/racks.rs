@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use super::crowd::{Crowd, SEATS};
 use super::edits::{Pattern, lengths_near};
+use super::fetch;
 use super::profile::Profile;
 use super::sketch::Sketches;
 
@@ -92,6 +93,7 @@ impl Row {
         });
         if flow.is_continue() {
             let seats = candidates[..count].iter().map(|&seat| usize::from(seat));
+            fetch(seats.clone().flat_map(|seat| symbols(seat).iter().step_by(64).copied()));
             return seats.filter(|&seat| ours.is_near(symbols(seat))).map(piece).collect();
         }
         let crowd = self.crowd.get_or_init(|| {
