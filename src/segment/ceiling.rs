@@ -8,6 +8,7 @@ use std::array::from_fn;
 
 use rustc_hash::FxHashMap;
 
+use super::cache::prefetch;
 use super::lattice::RESCALE;
 use super::model::Model;
 use super::tones::{ANCHORED, Descent, END, FLOATING, TONE};
@@ -15,6 +16,7 @@ use super::trie::{ABSENT, EDGE, Node};
 
 /// The most that the model can give to one tone after another.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(align(32))]
 struct Step {
     /// For a served segment that starts with it.
     served: f64,
@@ -117,6 +119,9 @@ impl Ceiling {
     /// No less than what [`Lattice::fill`](super::lattice::Lattice::fill) gives, but for rounding.
     pub fn log_likelihood<const W: usize>(&self, model: &Model, melody: &[u8]) -> f64 {
         let tones = model.trie.tones;
+        for step in melody.windows(2).rev() {
+            prefetch(self.steps.as_ptr().wrapping_add(usize::from(step[0]) * tones + usize::from(step[1])));
+        }
         let afresh = model.single_smoothing.mix(model.singles).backoff;
         // The bounds on the rest of the melody: after a cut, within a served segment, and by length within a spelling.
         let (mut cut, mut serving, mut spelling) = (1.0, 0.0, [0.0; W]);
