@@ -118,13 +118,18 @@ impl Row {
         };
         require(volpiano.starts_with('1') && !volpiano.contains('2'), "not in the treble clef")?;
         require(!volpiano.contains("6------6"), "missing pitches")?;
-        // The reader forgives slips such as spaces, and stops at the double bar. The paper's filter does neither.
+        // The reader forgives slips such as spaces, which the paper's filter does not.
         let is_volpiano =
             |key: char| (key.is_ascii_alphanumeric() || "()-.,[]{".contains(key)) && !"0tuvTUV".contains(key);
         require(volpiano.chars().all(is_volpiano), "not Volpiano")?;
         require(volpiano.contains("---"), "no word boundary")?;
         let hints = Hints { dialect: Some(Dialect::Volpiano), ..Hints::default() };
-        Ok((genre, notation::read(volpiano, &hints).map_err(|_| "no readable notes before the double bar")?.melody))
+        // The paper stops at the first double bar, even where the reader would go on with the chant or its verse.
+        let end = ["4", "5", "33"].into_iter().filter_map(|bar| volpiano.find(bar)).min().unwrap_or(volpiano.len());
+        Ok((
+            genre,
+            notation::read(&volpiano[..end], &hints).map_err(|_| "no readable notes before the double bar")?.melody,
+        ))
     }
 }
 
@@ -137,7 +142,7 @@ mod tests {
         let table = "id,incipit,cantus_id,mode,siglum,genre_id,full_text,volpiano
             z,A,,1,X,genre_a,A b,1---d--f---d---4---h--h
             a,A,,2,X,genre_a,A b,1---df7---d---4
-            b,A,,1,X,genre_r,A b,1---df---d
+            b,A,,1,X,genre_r,A b,1---df---d---4---f--gh--g---fe--f---ed--c---df--e--d---3
             c,A,,1,X,genre_a,A b,1---df---id
             d,A,,1,X,genre_a,A b,
             e,A,,1T,X,genre_a,A b,1---d
@@ -154,6 +159,7 @@ mod tests {
         let corpus = Corpus::read(data.path()).unwrap();
         let ids = |genre| corpus.chants(genre).iter().map(|chant| chant.id.trim()).collect::<String>();
         assert_eq!(Genre::ALL.map(ids), ["ac", "b"]);
+        assert_eq!(corpus.chants(Genre::Responsories)[0].melody.notes.len(), 3);
         assert_eq!(corpus.skipped.into_values().collect::<Vec<_>>(), [1; 10]);
     }
 }
