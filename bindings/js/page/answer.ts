@@ -10,7 +10,7 @@ import { score } from "./score.js";
 import { choose } from "./settings.js";
 import { dialectName, named, percent, sentence, TRADITIONS, verdict } from "./words.js";
 
-/** A reading less likely than this is not worth a remark. */
+/** What a reading less likely than this would give is not worth saying. */
 const WORTH_SAYING = 0.01;
 
 export async function answerCards(entry: Entry): Promise<Child[]> {
@@ -64,16 +64,15 @@ function headline(entry: Entry): Child[] {
 function otherReading({ piece, answer, text }: Entry): Child {
   const other = answer.other_reading;
   if (!other || !piece.alternative) return null;
-  if (other.probability < WORTH_SAYING || other.label === answer.candidates[0].label) return null;
   const [taken, left] = piece.dialect === answer.dialect ? [piece, piece.alternative] : [piece.alternative, piece];
   const { name = "", span } = taken.notes.find((note, at) => note.pitch !== left.notes[at]?.pitch) ?? {};
-  const written = span && text?.slice(span.start, span.end);
-  const then = `(${percent(other.probability)} likely), this is ${named(answer.tradition, other.label)}.`;
-  if (answer.tradition !== "raga" || !/^m/i.test(name)) {
-    return `It was read as ${dialectName(answer.dialect)}. If it is ${dialectName(other.dialect)} ${then}`;
-  }
-  const [ours, theirs] = name.startsWith("M") ? ["tivra", "an unmarked Ma"] : ["shuddha", "tivra"];
-  return `${written ? `“${written}”` : "The first Ma"} was read as ${ours} Ma. If it is ${theirs} ${then}`;
+  const written = span && text ? `“${text.slice(span.start, span.end)}”` : "The first Ma";
+  const ma = name.startsWith("M") ? ["tivra Ma", "an unmarked Ma"] : ["shuddha Ma", "tivra"];
+  const isMa = answer.tradition === "raga" && /^m/i.test(name);
+  const [ours, theirs] = isMa ? ma : [answer.dialect, other.dialect].map(dialectName);
+  const matters = other.probability >= WORTH_SAYING && other.label !== answer.candidates[0].label;
+  const then = ` If it is ${theirs} (${percent(other.probability)} likely), this is ${other.label}.`;
+  return `${isMa ? written : "It"} was read as ${ours}.${matters ? then : ""}`;
 }
 
 function evidence(entry: Entry): Child[] {

@@ -12,6 +12,7 @@ import type {
   Skip,
 } from "../lib/index.js";
 import { Lazy } from "../lib/lazy.js";
+import type { Settings } from "./settings.js";
 import type { Source } from "./sources.js";
 
 /** More are searched and downloaded, but not listed. */
@@ -33,6 +34,8 @@ export interface Batch {
   identifier: Identifier;
   /** Each with the options that it was read by. */
   sources: Source[];
+  /** The options that the user had set, in words. */
+  settings: string[];
   entries: Entry[];
   losses: Loss[];
   remarks: string[];
@@ -59,10 +62,14 @@ async function settled(identifier: Identifier, source: Source, options: ReadOpti
   return lacksSa ? { ...source, options: { ...options, tonic: "unknown" } } : given;
 }
 
-export async function readBatch(identifier: Identifier, given: Source[], options: ReadOptions): Promise<Batch> {
+export async function readBatch(
+  identifier: Identifier,
+  given: Source[],
+  { options, inWords }: Settings,
+): Promise<Batch> {
   const sources = await Promise.all(given.map((source) => settled(identifier, source, options)));
   const collection = new Lazy(() => identifier.collect(sources, { onError() {} }));
-  const batch: Batch = { identifier, sources, entries: [], losses: [], remarks: [], collection };
+  const batch: Batch = { identifier, sources, settings: inWords, entries: [], losses: [], remarks: [], collection };
   let at = 0;
   for (const source of sources) {
     if (at >= MOST_LISTED) break;

@@ -30,11 +30,12 @@ export function markedFault(text: string, error: ReadError): Child {
   const column = Array.from(line)
     .slice(0, (error.column ?? 1) - 1)
     .join("").length;
-  // A field's error is placed at its name, and quotes its value. A long quotation ends in dots.
+  // A long quotation ends in dots.
   const quoted = error.text?.replace(/…$/, "") ?? "";
-  const value = /^[^:=]*[:=]\s*/.exec(line.slice(column))?.[0].length ?? 0;
-  const start = line.startsWith(quoted, column + value) && column === 0 ? column + value : line.indexOf(quoted, column);
-  const [from, to] = quoted && start >= 0 ? [start, start + quoted.length] : [column, line.length];
+  const isThere = quoted !== "" && line.startsWith(quoted, column);
+  // A field's error is placed at the start of its line, but the fault is in its value.
+  const from = isThere || column > 0 ? column : (/^[^:]*:\s*/.exec(line)?.[0].length ?? 0);
+  const to = isThere ? from + quoted.length : Math.max(from + 1, column > 0 ? 0 : line.trimEnd().length);
   const part = (start: number, end: number) => line.slice(Math.max(start, 0), end);
   return element(
     "pre",

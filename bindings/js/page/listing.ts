@@ -4,20 +4,19 @@ import { type Batch, type Entry, type Loss, MOST_LISTED, titleOf } from "./batch
 import { button, type Child, element, scrolling } from "./dom.js";
 import { download } from "./download.js";
 import { faultText, markedFault, skipText } from "./faults.js";
-import { choose, settingsInWords } from "./settings.js";
+import { choose } from "./settings.js";
 import type { Source } from "./sources.js";
-import { counted, sentence, verdict } from "./words.js";
+import { counted, listed, sentence, verdict } from "./words.js";
 
 const MOST_LOSSES = 2000;
 
 export function namesOf(sources: Source[]): string {
-  const names = sources.map((source) => source.shownAs ?? source.name ?? "");
-  return names.length > 4 ? `${names.slice(0, 3).join(", ")} and ${names.length - 3} more` : names.join(", ");
+  return listed(sources.map((source) => source.shownAs ?? source.name ?? ""));
 }
 
-export function listing(batch: Batch, shown: Entry | undefined, select: (at: number) => void): Child {
-  const { sources, entries, losses, remarks } = batch;
-  const [names, settings] = [namesOf(sources), settingsInWords()];
+export function listing(batch: Batch, shown: Entry | undefined, select: (entry: Entry) => void): Child {
+  const { sources, settings, entries, losses, remarks } = batch;
+  const names = namesOf(sources);
   const children = [
     names && element("p.file", names),
     settings.length > 0 &&
@@ -39,7 +38,7 @@ export function listing(batch: Batch, shown: Entry | undefined, select: (at: num
   return children.some(Boolean) && element("div.card", children);
 }
 
-function chooser(batch: Batch, shown: Entry | undefined, select: (at: number) => void): HTMLElement {
+function chooser(batch: Batch, shown: Entry | undefined, select: (entry: Entry) => void): HTMLElement {
   const entries = !shown || batch.entries.includes(shown) ? batch.entries : [...batch.entries, shown];
   const list = document.createElement("select");
   for (const entry of entries) {
@@ -47,7 +46,7 @@ function chooser(batch: Batch, shown: Entry | undefined, select: (at: number) =>
       new Option(`${titleOf(entry.piece)} → ${verdict(entry.answer)}`, String(entry.at), false, entry === shown),
     );
   }
-  list.addEventListener("change", () => select(Number(list.value)));
+  list.addEventListener("change", () => select(entries[list.selectedIndex] as Entry));
   const count = `${batch.entries.length >= MOST_LISTED ? "The first " : ""}${counted(batch.entries.length, "piece")}`;
   const save = async (pressed: HTMLElement) => {
     pressed.ariaBusy = "true";

@@ -5,9 +5,7 @@ import { button, byId, type Child, element } from "./dom.js";
 import { faultText } from "./faults.js";
 import { Pane } from "./pane.js";
 import { sourceOf } from "./sources.js";
-import { counted } from "./words.js";
-
-const MOST_NAMED = 5;
+import { counted, listed } from "./words.js";
 
 const shipped = new Identifier();
 const pane = new Pane("own");
@@ -59,11 +57,10 @@ async function learn(files: File[]): Promise<{ identifier: Identifier; report: C
     throw errors[0] ?? error;
   });
   const { used, unused } = identifier.examples;
-  const some = unused.slice(0, MOST_NAMED).join(", ") + (unused.length > MOST_NAMED ? " and others" : "");
   const faults = errors.map((error) => element("li.error", `${error.file}: ${faultText(error)}`));
   report.push(
     element("p", `Learning from ${counted(used, "piece")} of yours.`),
-    unused.length > 0 && element("p.remark", `Not used, for want of a label that the table knows: ${some}.`),
+    unused.length > 0 && element("p.remark", `Not used, for want of a label that the table knows: ${listed(unused)}.`),
     faults.length > 0 && element("ul.losses", faults),
   );
   return { identifier, report };

@@ -18,12 +18,15 @@ export class Pane {
   }
 
   /** Says whether the result was shown. A slow fetch must not let an older one replace a newer one. */
-  async show(draw: (isCurrent: () => boolean) => Promise<Child[]>): Promise<boolean> {
+  async show(
+    draw: (isCurrent: () => boolean) => Promise<Child[]>,
+    retry = (): unknown => this.show(draw),
+  ): Promise<boolean> {
     this.dim();
     const turn = this.#turn;
     const isCurrent = () => turn === this.#turn;
     const children = await draw(isCurrent).catch((error) => {
-      const again = error instanceof LoadError && button("Try again", () => this.show(draw));
+      const again = error instanceof LoadError && button("Try again", retry);
       return [element("div.card", element("p.error", faultText(error)), again && element("p", again))];
     });
     if (!isCurrent()) return false;

@@ -19,6 +19,7 @@ function searchOptions(): SearchOptions {
     transposed: field("transposed").checked,
     ignoreOctaves: field("ignore-octaves").checked,
     ignoreRepeats: field("ignore-repeats").checked,
+    ignoreAccidentals: field("ignore-accidentals").checked,
     edits: Number(field("edits").value),
     at: (field("anchor").value || undefined) as SearchOptions["at"],
   };
@@ -41,7 +42,7 @@ async function matchList(batch: Batch, phrase: string, open: Open): Promise<Chil
   const heading = `${counted(count, "match", "matches")} in ${pieces} of ${counted(collection.ids.length, "piece")}`;
   return [
     element("p.verdict.minor", element("strong", heading)),
-    ...remarks.map((remark) => element("p.quiet", sentence(remark))),
+    ...remarks.map((remark) => element("p.quiet", sentence(byControl(remark)))),
     summary.some(({ label }) => label) && element("ol.ranking.labels", summary.slice(0, MOST_LABELS).map(labelRow)),
     count > 0 &&
       scrolling(
@@ -53,6 +54,11 @@ async function matchList(batch: Batch, phrase: string, open: Open): Promise<Chil
       ),
     count > MOST_MATCHES && element("p.quiet", `The first ${MOST_MATCHES} are listed.`),
   ];
+}
+
+/** A remark names the command line's options, which the page has other names for or lacks. */
+function byControl(remark: string): string {
+  return remark.replace(/\bignore-(\w+)/, "“Ignore $1”").replace(", which phrase-dialect chooses", "");
 }
 
 function labelRow({ tradition, label, pieces, of }: LabelCount): HTMLElement {

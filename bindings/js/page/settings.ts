@@ -9,18 +9,19 @@ const controls = ["dialect", "tradition", "tonic", "column"].map((id) =>
   byId<HTMLSelectElement | HTMLInputElement>(id),
 );
 
-export function readOptions(): ReadOptions {
-  return Object.fromEntries(controls.map(({ id, value }) => [id, value.trim() || undefined]));
+export interface Settings {
+  options: ReadOptions;
+  /** Those that are set, as their controls word them. */
+  inWords: string[];
 }
 
-/** The options that are set, as their controls word them. */
-export function settingsInWords(): string[] {
-  return controls
-    .filter(({ value }) => value.trim())
-    .map((control) => {
-      const value = control instanceof HTMLSelectElement ? control.selectedOptions[0]?.text : control.value;
-      return `${control.labels?.[0]?.firstChild?.textContent?.trim()}: ${value}`;
-    });
+export function settings(): Settings {
+  const set = controls.filter(({ value }) => value.trim());
+  const worded = (control: (typeof set)[number]) => {
+    const value = control instanceof HTMLSelectElement ? control.selectedOptions[0]?.text : control.value;
+    return `${control.labels?.[0]?.firstChild?.textContent?.trim()}: ${value}`;
+  };
+  return { options: Object.fromEntries(set.map(({ id, value }) => [id, value.trim()])), inWords: set.map(worded) };
 }
 
 export function clearSettings(): void {

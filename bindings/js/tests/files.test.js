@@ -4,22 +4,18 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import {
-  CHANT,
-  COLLECTION,
-  chantCorpus,
-  pakad,
-  pakadJson,
-  ROOT,
-  scratch,
-  walkRows,
-  wordDocument,
-  YAMAN,
-} from "./support.js";
+import { CHANT, COLLECTION, chantCorpus, pakad, pakadJson, scratch, walkRows, wordDocument, YAMAN } from "./support.js";
 import { visit } from "./visit.js";
 
 const MALKAUNS = "D4 F4 G4 Bb4 C5 Bb4 G4 F4 G4 F4 D4 C4 Bb3 C4 D4 G4 F4 G4 F4 D4";
 const collection = { "collection.jsonl": readFileSync(COLLECTION) };
+
+/** A MIDI file that plays these keys, and says nothing of Sa. @param {number[]} keys */
+function midi(keys) {
+  const track = [...keys.flatMap((key) => [0, 0x90, key, 90, 96, 0x80, key, 0]), 0, 0xff, 0x2f, 0];
+  const header = [...Buffer.from("MThd"), 0, 0, 0, 6, 0, 0, 0, 1, 0, 96];
+  return Buffer.from([...header, ...Buffer.from("MTrk"), 0, 0, 0, track.length, ...track]);
+}
 
 test("every bad or empty row is named by its row and title", async (t) => {
   const { open, texts } = await visit(t);
@@ -49,7 +45,7 @@ test("Identify and the options keep to the file and to its chosen piece", async 
 
 test("Sa is searched for in a MIDI file, and a Sa that was set is plain to see and does not reach the next file", async (t) => {
   const { page, open, set, texts, verdict } = await visit(t);
-  await open({ "tune.mid": readFileSync(join(ROOT, "tests/fuzz/seeds/midi/tune")) });
+  await open({ "tune.mid": midi([62, 65, 67, 70, 72, 70, 67, 65, 67, 65, 62, 60, 58, 60, 62]) });
   assert.deepEqual(await texts(".error"), []);
   assert.match((await texts(".remark")).join(), /Sa was not given, so it was searched for/);
   await set("Sa is on", "F#");

@@ -50,7 +50,9 @@ test("texts get the command line's answers from the small module", async () => {
     cwd: import.meta.dirname,
     encoding: "utf8",
   });
-  const expected = caseTexts().flatMap((text) => pakadJson("identify", "--notes", text, "--top", "1000"));
+  const folder = scratch();
+  for (const [at, text] of caseTexts().entries()) writeFileSync(join(folder, `${100 + at}.txt`), text);
+  const expected = pakadJson("identify", folder, "--top", "1000");
   assert.deepEqual(jsonLines(output), [shipped("core.wasm").length, ...expected]);
 });
 

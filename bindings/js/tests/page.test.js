@@ -8,7 +8,7 @@ import { actual, expected, INPUT } from "./reference.js";
 import { CARNATIC, CHANT, pakadJson, YAMAN } from "./support.js";
 import { browser, PHONE, server, visit } from "./visit.js";
 
-const site = new URL("../build/", import.meta.url);
+const built = new URL("../build/", import.meta.url);
 
 test("Chromium gives the command line's results for the reference cases and commands", async (t) => {
   const { page } = await visit(t);
@@ -26,7 +26,7 @@ test("a first Hindustani answer needs at most 500 KB gzipped, and other artifact
   const files = new Set([...requests.map((url) => url || "index.html"), "page/icon.svg"]);
   const sizes = Array.from(
     files,
-    (name) => /** @type {const} */ ([name, gzipSync(readFileSync(new URL(name, site))).length]),
+    (name) => /** @type {const} */ ([name, gzipSync(readFileSync(new URL(name, built))).length]),
   );
   const total = sizes.reduce((sum, [, size]) => sum + size, 0);
   t.diagnostic(JSON.stringify({ ...Object.fromEntries(sizes), total }));
@@ -96,14 +96,13 @@ test("with a Sa that was found, notes and foreign notes are named from it", asyn
 });
 
 test("underlines are read from the clipboard's HTML", async (t) => {
-  const { page, box, settled, verdict } = await visit(t);
-  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  const { box, settled, verdict } = await visit(t);
+  const site = await browser.newPage();
+  t.after(() => site.close());
   const paste = async (/** @type {string} */ html) => {
-    await page.evaluate((html) => {
-      const blob = (/** @type {string} */ text, /** @type {string} */ type) => ({ [type]: new Blob([text], { type }) });
-      const item = new ClipboardItem({ ...blob(html, "text/html"), ...blob(html.replace(/<.*?>/g, ""), "text/plain") });
-      return navigator.clipboard.write([item]);
-    }, html);
+    await site.setContent(html);
+    await site.keyboard.press("ControlOrMeta+a");
+    await site.keyboard.press("ControlOrMeta+c");
     await box.press("ControlOrMeta+a");
     await box.press("ControlOrMeta+v");
     await settled();
@@ -121,7 +120,7 @@ test("a remark on Ma quotes the text, and a tie of modes says so", async (t) => 
   await identify("g m d n d m g m d n d m g m");
   assert.doesNotMatch((await texts(".remark")).join(), /M”? was read/);
   await press("Which Ma?");
-  assert.match((await texts(".remark")).join(), /“M” was read as shuddha Ma. If it is tivra/);
+  assert.match((await texts(".remark")).join(), /“M” was read as shuddha Ma/);
   const openings = [
     "f--g--h--k--k--h--k--k",
     "g--k--k--j--k--l--k--h",
@@ -213,7 +212,7 @@ test("a slow module shows that it is loading, and a failed fetch can be tried ag
 
 test("opened from a disk, the page says what to do", async () => {
   const page = await browser.newPage();
-  await page.goto(new URL("index.html", site).href);
+  await page.goto(new URL("index.html", built).href);
   assert.ok(await page.getByText(/opened from a disk/).isVisible());
   await page.close();
 });
