@@ -36,7 +36,13 @@ export function fileFeed(name: string, content: Content): Feed {
   const file = string(name);
   if (content instanceof URL) return { file, body: content };
   const text = (content as { text?: unknown } | null)?.text;
-  return typeof text === "string" ? { file, ...textFeed(text) } : { file, body: limited(view(content as ArrayBuffer)) };
+  if (typeof text !== "string") return { file, body: limited(view(content as ArrayBuffer)) };
+  // Markup is turned into other text before it is read, so its notes have no places in this one.
+  return {
+    file,
+    ...textFeed(text),
+    isString: !/\.(x?html?|md|markdown)$/i.test(file) && !/^\s*<(?!u>|sup>)/.test(text),
+  };
 }
 
 export function feed(input: Input): Feed {

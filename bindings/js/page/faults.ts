@@ -8,7 +8,8 @@ import { sentence } from "./words.js";
 function reason({ message, file, line, column, code }: ReadError): string {
   const place = [file, line, column].filter((part) => part !== null).join(":");
   const rest = place ? message.replace(`${place}: `, "").replace(/^line \d+: /, "") : message;
-  return code === "no_tonic" ? rest.replace(/Western pitches need .*/, "the pitch of Sa is not given") : rest;
+  if (code === "no_tonic") return rest.replace(/Western pitches need .*/, "the pitch of Sa is not given");
+  return rest.replace("with --column", "under Reading options");
 }
 
 export function faultText(error: unknown): string {

@@ -2,6 +2,7 @@
 
 import { loadFrom } from "../lib/index.js";
 import { button, byId, element, onChoose, onSubmit } from "./dom.js";
+import { startDropping } from "./drop.js";
 import { replaceText, startEditor } from "./editor.js";
 import { EXAMPLES } from "./examples.js";
 import { isArtifact, useOwn } from "./own.js";
@@ -47,14 +48,7 @@ for (const id of ["check-form", "search-form", "ragas-form"]) {
 }
 onChoose("choose", "file", open);
 onChoose("choose-own", "own-files", (files) => useOwn(files, update));
-for (const type of ["dragover", "dragleave", "drop"] as const) {
-  document.addEventListener(type, (event) => {
-    if (!event.dataTransfer?.types.includes("Files")) return;
-    event.preventDefault();
-    byId("form").classList.toggle("dropping", type === "dragover");
-    if (type === "drop") open(Array.from(event.dataTransfer.files));
-  });
-}
+startDropping(open);
 
 byId("unstarted").remove();
 update();

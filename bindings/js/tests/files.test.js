@@ -1,7 +1,7 @@
 /** The page with files. */
 
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { CHANT, COLLECTION, chantCorpus, pakad, pakadJson, scratch, walkRows, wordDocument, YAMAN } from "./support.js";
@@ -86,6 +86,20 @@ test("all dropped files are read, and their text stays text", async (t) => {
   assert.equal(await page.locator("i").count(), 0);
   await identify(`title: ${markup}\nraga: ${markup}\n${YAMAN}`);
   assert.deepEqual([await texts(".file"), await texts(".title"), await page.locator("i").count()], [[], [markup], 0]);
+});
+
+test("a dropped folder gives all its files but the hidden ones", async (t) => {
+  const { page, texts } = await visit(t);
+  const folder = scratch();
+  mkdirSync(join(folder, "inner"));
+  for (const name of ["a.txt", "inner/b.txt", ".hidden"]) writeFileSync(join(folder, name), YAMAN);
+  const mouse = await page.context().newCDPSession(page);
+  const data = { items: [], files: [folder], dragOperationsMask: 1 };
+  for (const type of /** @type {const} */ (["dragEnter", "dragOver", "drop"])) {
+    await mouse.send("Input.dispatchDragEvent", { type, x: 50, y: 50, data });
+  }
+  await page.getByLabel("2 pieces").waitFor();
+  assert.deepEqual(await texts(".file"), ["a.txt, b.txt"]);
 });
 
 test("the CSV has the command line's rows for every piece, listed or not, and runs no formula", async (t) => {

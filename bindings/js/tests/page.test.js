@@ -1,11 +1,15 @@
 /** Typing, pasting and reading the answer. */
 
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { actual, expected, INPUT } from "./reference.js";
-import { CARNATIC, CHANT, pakadJson, YAMAN } from "./support.js";
+import { CARNATIC, CHANT, PROGRAMS, pakadJson, YAMAN } from "./support.js";
 import { browser, PHONE, server, visit } from "./visit.js";
 
 const built = new URL("../build/", import.meta.url);
@@ -214,5 +218,16 @@ test("opened from a disk, the page says what to do", async () => {
   const page = await browser.newPage();
   await page.goto(new URL("index.html", built).href);
   assert.ok(await page.getByText(/opened from a disk/).isVisible());
+  await page.close();
+});
+
+test("cargo xtask page builds the page and serves it on loopback", async (t) => {
+  const xtask = spawn(join(PROGRAMS, "xtask"), ["page", "--port", "0"], { stdio: ["ignore", "pipe", "inherit"] });
+  t.after(() => xtask.kill());
+  const [line] = await Promise.race([once(createInterface(xtask.stdout), "line"), once(xtask, "exit")]);
+  const page = await browser.newPage();
+  await page.goto(/http:\/\/127\.0\.0\.1:\d+/.exec(line)?.[0] ?? assert.fail(`it said ${line}`));
+  await page.getByRole("button", { name: "Volpiano" }).click();
+  await page.locator(".verdict", { hasText: "Mode 1" }).waitFor();
   await page.close();
 });

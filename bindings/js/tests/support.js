@@ -17,7 +17,7 @@ export const CHANT = "1---c--d---dh-ij--h---h--hg--f---gh--h---g--fe--fg---fe--d
 /** One of the package's own files. @param {string} name */
 export const shipped = (name) => readFileSync(new URL(import.meta.resolve(`pakad/${name}`)));
 
-const PROGRAMS = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", process.env.PAKAD_PROFILE ?? "release");
+export const PROGRAMS = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", process.env.PAKAD_PROFILE ?? "release");
 
 /** @param {string} text */
 export const jsonLines = (text) =>
