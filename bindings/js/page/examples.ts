@@ -22,5 +22,8 @@ S R2 G3 R2 | S D2. S , ||
 G3 P D2 S' | D2 P G3 P ||
 D2 P G3 R2 | G3 R2 S , ||`,
   Volpiano: "1---c--d---dh-ij--h---h--hg--f---gh--h---g--fe--fg---fe--d--d---4",
-  gabc: "(c4) Lau(f)da(h)te(j) Do(jk)mi(j)num(j.) (,)\nom(ji)nes(h) gen(ixhih)tes(g) ter(hg)rae.(f.) (::)",
+  gabc: `(c4) Lau(f)da(h)te(j) Do(jk)mi(j)num(j.) (,)
+om(ji)nes(h) gen(ixhih)tes(g.) (;)
+lau(h)da(j)te(h) e(gf)um(g) (,)
+om(h)nes(ixih) po(g)pu(f)li.(f.) (::)`,
 };

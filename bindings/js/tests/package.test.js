@@ -72,26 +72,25 @@ async function use(url) {
   await page.close();
 }
 
-for (const name of (process.env.PAKAD_VITE ?? "vite7 vite").split(" ")) {
-  /** @type {typeof import("vite")} */
-  const vite = await import(name);
-  /** @type {import("vite").InlineConfig} */
-  const config = {
-    root: project,
-    base: "/app/",
-    logLevel: "warn",
-    server: { host: "127.0.0.1" },
-    optimizeDeps: { force: true },
-  };
-  const servers = {
-    build: () => vite.build(config).then(() => vite.preview(config)),
-    "development server": async () => (await vite.createServer(config)).listen(),
-  };
-  for (const [kind, start] of Object.entries(servers)) {
-    test(`an app in Vite ${vite.version}'s ${kind} needs no configuration`, async (t) => {
+/** @type {import("vite").InlineConfig} */
+const config = {
+  root: project,
+  base: "/app/",
+  logLevel: "warn",
+  server: { host: "127.0.0.1" },
+  optimizeDeps: { force: true },
+};
+/** @type {Record<string, (vite: typeof import("vite")) => Promise<import("vite").PreviewServer | import("vite").ViteDevServer>>} */
+const SERVERS = {
+  build: (vite) => vite.build(config).then(() => vite.preview(config)),
+  "development server": async (vite) => (await vite.createServer(config)).listen(),
+};
+for (const [version, name] of Object.entries({ 7: "vite7", 8: "vite" })) {
+  for (const [kind, start] of Object.entries(SERVERS)) {
+    test(`an app in Vite ${version}'s ${kind} needs no configuration`, async (t) => {
       write("index.html", html('<script type="module" src="app.js"></script>'));
       write("app.js", PLAIN);
-      const server = await start();
+      const server = await start(await import(name));
       t.after(() => server.close());
       await use(server.resolvedUrls?.local[0] ?? "");
     });

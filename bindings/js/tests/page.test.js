@@ -3,13 +3,13 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { actual, expected, INPUT } from "./reference.js";
-import { CARNATIC, CHANT, PROGRAMS, pakadJson, YAMAN } from "./support.js";
+import { CARNATIC, CHANT, PROGRAMS, pakadJson, scratch, YAMAN } from "./support.js";
 import { browser, PHONE, server, visit } from "./visit.js";
 
 const built = new URL("../build/", import.meta.url);
@@ -125,17 +125,13 @@ test("a remark on Ma quotes the text, and a tie of modes says so", async (t) => 
   assert.doesNotMatch((await texts(".remark")).join(), /M”? was read/);
   await press("Which Ma?");
   assert.match((await texts(".remark")).join(), /“M” was read as shuddha Ma/);
-  const openings = [
-    "f--g--h--k--k--h--k--k",
-    "g--k--k--j--k--l--k--h",
-    "f--h--k--k--l--k--k--h",
-    "g--h--k--k--k--l--k--k",
-    "g--h--g--f--g--h--h--g",
-    "k--k--l--k--h--k--j--k",
-  ];
-  const tie = openings
-    .map((notes) => `1---${notes}`)
-    .find((text) => /tie/.test(pakadJson("identify", "--notes", text)[0].abstained));
+  const openings = Array.from(
+    { length: 40 },
+    (_, at) => `1---${Array.from((4099 * (at + 20)).toString(4), (digit) => "fghk"[Number(digit)]).join("--")}`,
+  );
+  const path = join(scratch(), "openings.csv");
+  writeFileSync(path, `volpiano\n${openings.join("\n")}`);
+  const tie = openings[pakadJson("identify", path).findIndex(({ abstained }) => /a tie/.test(abstained))];
   await identify(tie ?? assert.fail("no opening is a tie"));
   assert.match((await texts(".remark")).join(), /A tie between modes \d(, \d)* and \d\./);
 });

@@ -39,12 +39,11 @@ export const caseTexts = () =>
     [...Object.entries(fields).map(([key, value]) => `${key}: ${value}`), notation ?? volpiano].join("\n"),
   );
 
-/** A folder outside the checkout, which lasts as long as the process. */
-export function scratch() {
-  const folder = mkdtempSync(join(tmpdir(), "pakad-"));
-  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
+const SCRATCH = mkdtempSync(join(tmpdir(), "pakad-"));
+process.on("exit", () => rmSync(SCRATCH, { recursive: true, force: true }));
+
+/** A new folder outside the checkout, which lasts as long as the process. */
+export const scratch = () => mkdtempSync(join(SCRATCH, "test-"));
 
 /** Builds `chant.pakad` in a folder, and returns its path. @param {string} folder */
 export function chantCorpus(folder) {
