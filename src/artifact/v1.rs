@@ -17,8 +17,8 @@ pub(super) struct Artifact {
 
 #[derive(Deserialize)]
 struct Tuning {
-    /// For ragas, then for chant: the cap, the doubt, and the signals' weights by their places in `SIGNALS`.
-    traditions: [(u64, f32, Vec<(u32, f32)>); 2],
+    /// For ragas, then for chant.
+    traditions: [Blend; 2],
     trust: f32,
     fewest_notes: u64,
     abstain: [f32; 3],
@@ -27,6 +27,9 @@ struct Tuning {
     heuristic: [f32; 10],
     rerank: [f32; 3],
 }
+
+/// The cap, the doubt, and the signals' weights by their places in `SIGNALS`.
+type Blend = (u64, f32, Vec<(u32, f32)>);
 
 const SIGNALS: [&str; 9] =
     ["theory", "notes", "moves", "holds", "cadences", "register", "nearest", "passages", "learned"];

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 /// The shipped artifact of Hindustani ragas.
 pub const ARTIFACT: &str = "src/shipped.pakad";
 pub const PUBLIC: &str = "corpus-src/public";
+pub const CARNATIC_PUBLIC: &str = "corpus-src/carnatic-public";
 pub const PRIVATE: &str = "corpus-src/private";
 pub const TABLE: &str = "corpus-src/ragas";
 pub const TUNING: &str = "corpus-src/tuning.toml";
@@ -30,7 +31,7 @@ pub const SHIPPED: &[Shipped] = &[
     Shipped {
         tradition: "carnatic",
         file: "src/shipped-carnatic.pakad",
-        from: Sources::Repository { table: "corpus-src/carnatic-ragas", public: "corpus-src/carnatic-public" },
+        from: Sources::Repository { table: "corpus-src/carnatic-ragas", public: CARNATIC_PUBLIC },
     },
     Shipped {
         tradition: "chant",

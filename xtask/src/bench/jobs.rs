@@ -12,11 +12,10 @@ use pakad::formats::Entry;
 use pakad::learn::{self, Classifier, Examples};
 use pakad::search::Collection;
 use pakad::segment::{self, Segmenter};
-use pakad::{Identifier, Piece, Tradition};
+use pakad::{Identifier, Piece};
 use serde_json::json;
 
-use super::search;
-use crate::defaults;
+use super::{growth, search};
 
 /// A job that prints its CPU time as JSON, or writes a job's input. Each runs in a process of its own, since a child's
 /// peak memory starts from its parent's.
@@ -32,7 +31,8 @@ pub enum Job {
     WritePitches { source: PathBuf, out: PathBuf },
     WriteSplit { source: PathBuf, train: PathBuf, test: PathBuf },
     WriteSample { source: PathBuf, out: PathBuf },
-    WriteRagas { count: usize, out: PathBuf },
+    WriteRagas { source: PathBuf, count: usize, out: PathBuf },
+    WriteLabelled { source: PathBuf, count: usize, out: PathBuf },
 }
 
 pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
@@ -78,7 +78,8 @@ impl Job {
             Self::WritePitches { source, out } => return write_pitches(&source, &out),
             Self::WriteSplit { source, train, test } => return write_split(&source, &train, &test),
             Self::WriteSample { source, out } => json!({"notes": write_sample(&source, &out)?}),
-            Self::WriteRagas { count, out } => return write_ragas(&out, count),
+            Self::WriteRagas { source, count, out } => return write_ragas(&pieces(&source)?, count, &out),
+            Self::WriteLabelled { source, count, out } => return growth::write_ragas(&pieces(&source)?, count, &out),
             Self::Similar { source } => search::similar(&Collection::new(pieces(&source)?, Identifier::shipped())),
             Self::Search { source } => {
                 search::search(&Collection::new(pieces(&source)?, Identifier::shipped()), false)?
@@ -164,10 +165,9 @@ fn write_sample(source: &Path, path: &Path) -> Result<usize> {
 }
 
 /// Rows of 200 notes, in lines of 16, cut from the public pieces end to end. No dialect is given.
-fn write_ragas(path: &Path, count: usize) -> Result<()> {
-    let pieces = pieces(&defaults::path(defaults::PUBLIC))?;
-    let names: Vec<String> =
-        pieces.iter().flat_map(|piece| &piece.melody().notes).map(|note| note.name(Tradition::Raga)).collect();
+fn write_ragas(pieces: &[Piece], count: usize, path: &Path) -> Result<()> {
+    let melodies = pieces.iter().map(Piece::melody);
+    let names: Vec<String> = melodies.flat_map(|it| it.notes.iter().map(|note| note.name(it.tradition))).collect();
     let mut out = BufWriter::new(fs::File::create(path)?);
     for notes in names.windows(200).step_by(7).cycle().take(count) {
         let lines: Vec<String> = notes.chunks(16).map(|line| line.join(" ")).collect();

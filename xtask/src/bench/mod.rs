@@ -1,5 +1,6 @@
 //! `bench`: each job beside its peer, on the same input, in the same run.
 
+mod growth;
 mod jobs;
 mod process;
 mod search;
@@ -37,6 +38,8 @@ enum Part {
     Segmenter,
     Identify,
     Cantus,
+    Growth,
+    Extremes,
     Scale,
 }
 
@@ -60,6 +63,8 @@ pub fn bench(args: Args) -> Result<()> {
             Part::Segmenter => bench.segmenter(),
             Part::Identify => bench.identify(),
             Part::Cantus => bench.cantus(),
+            Part::Growth => bench.growth(),
+            Part::Extremes => bench.extremes(),
             Part::Scale => bench.scale(),
         }?;
     }
@@ -78,6 +83,16 @@ fn beside(job: &str, ours: (&Run, f64), peer: (&Run, f64), show: impl Fn(f64) ->
 
 fn seconds(seconds: f64) -> String {
     format!("{seconds:.2} s")
+}
+
+/// Copies rows that have only a notation, changing each.
+fn rewrite(from: &Path, to: &Path, change: impl Fn(&str) -> String) -> Result<()> {
+    let mut rows = String::new();
+    for line in fs::read_to_string(from)?.lines() {
+        let row: serde_json::Value = serde_json::from_str(line)?;
+        rows += &format!("{}\n", serde_json::json!({"notation": row["notation"].as_str().map(&change)}));
+    }
+    Ok(fs::write(to, rows)?)
 }
 
 impl Bench {
@@ -189,14 +204,27 @@ impl Bench {
     }
 
     fn identify(&self) -> Result<()> {
-        let (ragas, chants, shipped) =
-            (self.file("ragas.jsonl"), self.genre("responsories"), defaults::path(defaults::ARTIFACT));
-        self.job("write-ragas", &[Path::new("20000"), &ragas])?;
+        let (public, chants) = (defaults::path(defaults::PUBLIC), self.genre("responsories"));
+        let [ragas, swaras, unmarked, letters] =
+            ["ragas", "swaras", "unmarked", "letters"].map(|name| self.file(&format!("{name}.jsonl")));
+        self.job("write-ragas", &[&public, Path::new("20000"), &ragas])?;
+        self.job("write-ragas", &[&defaults::path(defaults::CARNATIC_PUBLIC), Path::new("20000"), &swaras])?;
+        let marks_lost = |c: char| if "rgdnm".contains(c) { c.to_ascii_uppercase() } else { c };
+        rewrite(&ragas, &unmarked, |notation| notation.chars().map(marks_lost).collect())?;
+        rewrite(&swaras, &letters, |notation| format!("Pallavi\n{}", notation.replace(['1', '2', '3'], "")))?;
         // Twins thin the Cantus data to under 20,000 examples, so generated chants make up the rest.
         let (large, cantus) = (self.file("large.pakad"), self.file("cantus.pakad"));
         self.build(&[&self.args.cantus, &self.generated(generate::chants(7000, 1))?], &large)?;
         self.build(&[&self.args.cantus], &cantus)?;
-        for (job, artifact, source) in [("a raga of 200 notes", &shipped, &ragas), ("a responsory", &large, &chants)] {
+        let [hindustani, carnatic, modes] = [0, 1, 2].map(|at| defaults::path(defaults::SHIPPED[at].file));
+        for (job, artifact, source) in [
+            ("a Hindustani raga of 200 notes", &hindustani, &ragas),
+            ("the same with its marks lost", &hindustani, &unmarked),
+            ("a Carnatic raga of 200 notes", &carnatic, &swaras),
+            ("the same in letters alone", &carnatic, &letters),
+            ("a responsory", &modes, &chants),
+            ("a responsory", &large, &chants),
+        ] {
             let library = self.job("identify", &[artifact, source])?;
             let rate = |seconds: f64| library.get("pieces").map(|pieces| format!("{:.0}/s", pieces / seconds));
             alone(
@@ -208,14 +236,18 @@ impl Bench {
                 run(self.pakad("identify --json --corpus").args([artifact, source]).env("RAYON_NUM_THREADS", "1"))?;
             alone("The same with reasons: `identify --json`", rate(cli.cpu_seconds)?, &cli);
         }
-        self.job("write-ragas", &[Path::new("200000"), &ragas])?;
+        self.job("write-ragas", &[&public, Path::new("200000"), &ragas])?;
         let cli = run(self.pakad("identify --json").arg(&ragas))?;
         alone("`identify --json`, 200,000 ragas, all cores", seconds(cli.wall_seconds), &cli);
 
-        let (mut raga, mut chant) = (self.pakad("identify"), self.pakad("identify --corpus"));
-        raga.arg(defaults::path("corpus-src/public/kafi-1.txt"));
-        chant.arg(&cantus).arg("1---g--g--hg--f---h--k--jk--h---g--fg--h--g--g---4");
-        for (artifact, command) in [("the shipped artifact", &mut raga), ("the Cantus artifact", &mut chant)] {
+        let antiphon = "1---g--g--hg--f---h--k--jk--h---g--fg--h--g--g---4";
+        let mut commands = ["S R m P D - m R D, S", "S R2 G3 P D2 S' D2 P G3 R2", antiphon, antiphon].map(|notation| {
+            let mut command = self.pakad("identify");
+            command.arg(notation);
+            command
+        });
+        commands[3].arg("--corpus").arg(&cantus);
+        for (artifact, command) in ["Hindustani", "Carnatic", "chant", "a Cantus artifact"].iter().zip(&mut commands) {
             let mut runs = (0..21).map(|_| run(command)).collect::<Result<Vec<_>>>()?;
             runs.sort_by(|a, b| a.wall_seconds.total_cmp(&b.wall_seconds));
             alone(
