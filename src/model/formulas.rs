@@ -55,6 +55,21 @@ fn first_period(notes: &[Note]) -> &[Note] {
     &notes[..(SHORTEST..notes.len()).find(closes).unwrap_or(notes.len())]
 }
 
+/// Each label's chance of a symbol after a context, from its chance after a shorter one.
+fn refine(chances: &mut [f32], counts: &[u32], onward: &[f32]) {
+    let refined =
+        |chance: f32, count: u32, onward: f32| (count as f32 + BACKOFF_WORTH * chance) / (onward + BACKOFF_WORTH);
+    // Rows are so short that the compiler would not use vector instructions unless they come in fours.
+    let ((fours, rest), counts, onward) =
+        (chances.as_chunks_mut::<4>(), counts.as_chunks::<4>(), onward.as_chunks::<4>());
+    for (chances, (counts, onward)) in fours.iter_mut().zip(counts.0.iter().zip(onward.0)) {
+        *chances = std::array::from_fn(|at| refined(chances[at], counts[at], onward[at]));
+    }
+    for (chance, (&count, &onward)) in rest.iter_mut().zip(counts.1.iter().zip(onward.1)) {
+        *chance = refined(*chance, count, onward);
+    }
+}
+
 /// How many symbols a key has.
 fn length(key: u64) -> usize {
     7 - key.trailing_zeros() as usize / 8
@@ -201,6 +216,7 @@ impl Formulas {
         let mut contexts = [None; LONGEST + 1];
         (contexts[0], contexts[1]) = (row(&[]), row(&[START]));
         let (mut logs, mut products, mut chances) = (vec![0.0; labels], vec![1.0; labels], vec![0.0; labels]);
+        let unseen = vec![0; labels];
         for at in 1..symbols.len() {
             chances.fill(BLIND);
             let before = contexts;
@@ -208,11 +224,8 @@ impl Formulas {
             for (length, context) in before[..LONGEST].iter().map_while(|&context| context).enumerate() {
                 let run = row(&symbols[at - length..=at]);
                 contexts[length + 1] = run;
-                let onward = index.onward[context..].iter();
-                for (label, (chance, onward)) in chances.iter_mut().zip(onward).enumerate() {
-                    let count = run.map_or(0.0, |run| self.counts[run + label] as f32);
-                    *chance = (count + BACKOFF_WORTH * *chance) / (onward + BACKOFF_WORTH);
-                }
+                let counts = run.map_or(&unseen[..], |run| &self.counts[run..][..labels]);
+                refine(&mut chances, counts, &index.onward[context..][..labels]);
             }
             // A logarithm costs more than all the rest, so one serves eight notes.
             if at + 1 < symbols.len() {

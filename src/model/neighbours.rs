@@ -56,19 +56,29 @@ impl Index {
     }
 
     pub(super) fn similarities(&self, query: &Sparse) -> Vec<f32> {
-        let mut sums = vec![0.0; self.examples];
+        let (mut sums, mut dense) = (vec![0.0; self.examples], Vec::with_capacity(query.len()));
         for &(key, weight) in query {
             let (from, to) = (self.starts[key as usize], self.starts[key as usize + 1]);
             let holders = &self.holders[from.0 as usize..to.0 as usize];
             let weights = &self.weights[from.1 as usize..to.1 as usize];
-            if holders.is_empty() {
-                add(&mut sums, weights, weight / ONE);
-            }
+            dense.extend((holders.len() < weights.len()).then_some((weights, weight / ONE)));
             for (&holder, &theirs) in holders.iter().zip(weights) {
                 sums[holder as usize] += weight / ONE * f32::from(theirs);
             }
         }
+        let (fours, rest) = dense.as_chunks();
+        fours.iter().for_each(|&rows| add_four(&mut sums, rows));
+        rest.iter().for_each(|&(row, weight)| add(&mut sums, row, weight));
         sums
+    }
+}
+
+/// The same as adding each row in turn, with a quarter of the trips to `sums`.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn add_four(sums: &mut [f32], rows: [(&[u16], f32); 4]) {
+    let rows = rows.map(|(row, weight)| (&row[..sums.len()], weight));
+    for at in 0..sums.len() {
+        sums[at] = rows.iter().fold(sums[at], |sum, (row, weight)| sum + weight * f32::from(row[at]));
     }
 }
 

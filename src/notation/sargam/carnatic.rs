@@ -5,12 +5,24 @@ use super::octaves;
 use super::page::{Line, Page};
 use super::pitches;
 use super::rhythm::{self, Written};
-use super::script::{DOT, GA, MA, NI, PA, SA, Script, Swara, TICK};
+use super::script::{DOT, GA, MA, NI, PA, SA, Script, Style, Swara, TICK};
 use super::words::{Class, Said};
 use crate::notation::plain::{Alphabet, Plain, Remark};
 use crate::notation::staff::STEPS;
 use crate::notation::{Dialect, Hints, NoticeKind, ReadError, Reading, Role};
 use crate::{Boundary, Note};
+
+/// The page, if it has nothing but numbered swaras. It then needs no reading as Hindustani to show what it is.
+pub(super) fn plainly_numbered(plain: &Plain) -> Option<Page> {
+    // `G3` and `D2` are Western names too.
+    let is_numbered = |pair: &[u8]| b"RMNrmn".contains(&pair[0]) && b"123".contains(&pair[1]);
+    plain.bytes.windows(2).take(80).any(is_numbered).then_some(())?;
+    let page = Page::scan(plain, Style { carnatic: true, ..Style::of(Script::Letters) });
+    let is_plain = |Line { role, labelled, tally, .. }: &Line| {
+        *role == Role::Notes && !labelled && tally.is_clean() && 10 * tally.numbered >= tally.notes
+    };
+    page.lines.iter().all(is_plain).then_some(page)
+}
 
 /// Whether a text is Carnatic, going by how it was read as Hindustani. The likeliest page comes first.
 pub(super) fn is_evident(plain: &Plain, pages: &[Page]) -> bool {

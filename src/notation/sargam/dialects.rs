@@ -16,6 +16,11 @@ pub(super) fn pages(plain: &Plain, hints: &Hints) -> Vec<Page> {
         _ if tradition == Some(Tradition::Carnatic) && hints.dialect != Some(Dialect::Western) => {
             likeliest(plain, true)
         }
+        None if tradition.is_none()
+            && let Some(page) = carnatic::plainly_numbered(plain) =>
+        {
+            vec![page]
+        }
         None => {
             let mut pages = likeliest(plain, false);
             prefer_sargam(&mut pages, hints);
