@@ -219,7 +219,8 @@ fn a_cantus_corpus_is_as_sure_of_a_beginning_as_it_is_right() {
     let corpus = Identifier::from_bytes(&std::fs::read(folder.path().join("a")).unwrap()).unwrap();
     let chants = rows[1].lines().map(|row| serde_json::from_str::<serde_json::Value>(row).unwrap());
     let chants: Vec<_> = chants.map(|row| (piece(row["volpiano"].as_str().unwrap()), row["mode"].clone())).collect();
-    let cuts: [(&str, fn(usize) -> usize); 3] = [("8 notes", |_| 8), ("a half", |all| all / 2), ("whole", |all| all)];
+    type Cut = fn(usize) -> usize;
+    let cuts: [(&str, Cut); 3] = [("8 notes", |_| 8), ("a half", |all| all / 2), ("whole", |all| all)];
     let figures = cuts.map(|(name, length)| {
         let (mut gaps, mut right) = ([0.0; 10], 0);
         for (chant, mode) in &chants {
