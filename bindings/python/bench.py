@@ -2,7 +2,8 @@
 
 Rates are for one core: they divide by the CPU time of all threads, and include a full garbage collection while the
 result is alive. `growth` is the larger size's time over the smaller's. `core_share` is the part that was spent on the
-threads of the Rust core, and is null for a job that stays on the calling thread.
+threads of the Rust core, and is null for a job that stays on the calling thread. It is too low for one that
+starts there, such as `align`. A collection's rates count its pieces, not its queries.
 
 The melodies are 200 notes of sargam, strung together from the shipped table's phrases. They are for timing only,
 and have far more phrases to give as evidence than real pieces do.
@@ -60,11 +61,7 @@ def jobs(count: int, folder: Path) -> dict[str, Job]:
     collection, phrases = pakad.Collection(pieces), [" ".join(text.split()[:12]) for text in texts[:QUERIES]]
 
     def each(call: Callable[..., object], items: list, **keywords: object) -> Job:
-        def job() -> None:
-            for item in items:
-                call(item, **keywords)
-
-        return job
+        return lambda: [call(item, **keywords) for item in items]
 
     return {
         "read": each(pakad.read, texts, dialect="sargam"),
@@ -73,6 +70,7 @@ def jobs(count: int, folder: Path) -> dict[str, Job]:
         "Piece.to_dict": each(pakad.Piece.to_dict, pieces),
         "pickle": lambda: pickle.loads(pickle.dumps(pieces)),
         "identify": each(pakad.identify, texts, dialect="sargam"),
+        "identify_and_discard": each(lambda text: pakad.identify(text, dialect="sargam") is None, texts),
         "identify_without_evidence": each(pakad.identify, texts, dialect="sargam", evidence=False),
         "identify_many": lambda: pakad.identify_many(texts, dialect="sargam"),
         "identify_many_without_evidence": lambda: pakad.identify_many(texts, dialect="sargam", evidence=False),
