@@ -10,6 +10,9 @@ const RAGA_1: &[u8] = include_bytes!("fixtures/raga-1.pakad");
 const CHANT_1: &[u8] = include_bytes!("fixtures/chant-1.pakad");
 /// With 21 generated chants of each mode, it has profiles of its own.
 const PROFILES_1: &[u8] = include_bytes!("fixtures/profiles-1.pakad");
+/// The same sources in format 2. The chant one carries the model that was learned from GregoBase.
+const RAGA_2: &[u8] = include_bytes!("fixtures/raga-2.pakad");
+const CHANT_2: &[u8] = include_bytes!("fixtures/chant-2.pakad");
 
 const HEADER: usize = 52;
 const RAGA: &str = "m P D - m R - D, S R m P D m R S";
@@ -24,18 +27,20 @@ fn seal(payload: &[u8]) -> Vec<u8> {
 }
 
 #[test]
-fn format_1_opens_whole() {
-    for (bytes, examples) in [(RAGA_1, 2), (CHANT_1, 5), (PROFILES_1, 168)] {
+fn each_format_opens_whole() {
+    for (bytes, format, examples) in
+        [(RAGA_1, 1, 2), (CHANT_1, 1, 5), (PROFILES_1, 1, 168), (RAGA_2, 2, 2), (CHANT_2, 2, 5)]
+    {
         let identifier = Identifier::from_bytes(bytes).unwrap();
         let manifest = identifier.manifest();
-        assert_eq!((manifest.format, manifest.examples), (1, examples));
+        assert_eq!((manifest.format, manifest.examples), (format, examples));
         assert_eq!(manifest.credits[0].licence.as_deref(), Some("CC0-1.0"));
     }
 }
 
 /// The figures are what the release that wrote these files printed.
 #[test]
-fn format_1_gives_the_answers_that_it_gave() {
+fn each_format_gives_the_answers_that_it_gave() {
     let (between, high) = ("S R G P D P m R S R P D", "1---h--g--h--k--k---j--k--hg--e--h---4");
     for (bytes, text, expected) in [
         (RAGA_1, RAGA, [("Durga", 0.994_969_8), ("Bhupali", 0.005_030_27)]),
@@ -44,6 +49,10 @@ fn format_1_gives_the_answers_that_it_gave() {
         (CHANT_1, high, [("2", 0.418_920_76), ("8", 0.404_765_55)]),
         (PROFILES_1, CHANT, [("7", 0.700_608_55), ("8", 0.184_708_58)]),
         (PROFILES_1, high, [("6", 0.888_814_4), ("7", 0.040_198_56)]),
+        (RAGA_2, RAGA, [("Durga", 0.989_736_2), ("Bhupali", 0.005_000_02)]),
+        (RAGA_2, between, [("Bhupali", 0.431_248_93), ("Durga", 0.396_056_5)]),
+        (CHANT_2, CHANT, [("8", 0.988_156_1), ("7", 0.005_109_98)]),
+        (CHANT_2, high, [("2", 0.746_848_8), ("4", 0.093_237_15)]),
     ] {
         let identifier = Identifier::from_bytes(bytes).unwrap();
         let found = identifier.identify(&read_text(text, &Default::default()).unwrap()).unwrap().candidates;

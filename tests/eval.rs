@@ -122,10 +122,9 @@ fn a_cantus_artifact_on_other_genres() {
     pakad(&chant, &["build-corpus", "--public", "cantus", "--out", artifact]).ok();
     assert!(fs::metadata(artifact).unwrap().len() < 5_000_000);
     assert!(pakad(&chant, &["inspect", artifact]).ok().contains("CC-BY-NC-SA-4.0"));
-    let answers = pakad(&chant, &["identify", "--json", "--corpus", artifact, "gabc"]).json();
-    let labelled = answers.iter().filter(|answer| !answer["label"].is_null());
-    let right = labelled.clone().filter(|answer| answer["label"] == answer["candidates"][0]["label"]);
-    insta::assert_snapshot!(format!("{} right of {} labelled gabc chants", right.count(), labelled.count()));
+    // The artifact carries a model of GregoBase, which only the eval's folds can judge those chants without.
+    let report = pakad(&data, &["eval", "--skip-bad", "--corpus", artifact, "--private", "gregobase"]).ok();
+    insta::assert_snapshot!(report.split("\n\n").nth(1).unwrap());
 }
 
 #[test]

@@ -71,7 +71,7 @@ fn bad_input_is_named() {
         (&[("cantus/notes.txt", "")], "must be a folder with CantusCorpus's chant table"),
         (&[("cantus/genre.csv", "id,name\n1,A\n")], "missing field `incipit`"),
         (&[("cantus/chant.csv", &few)], "the full split of the antiphons: there are 1 chants"),
-        (&[("cantus/chant.csv", &few), ("reproduction", "")], "cannot write to reproduction"),
+        (&[("cantus/chant.csv", &few), ("reproduction", "")], "cannot write reproduction/tables.md"),
         (
             &[("cantus/chant.csv", &few), ("paper-splits/antiphons.csv", "seed,part,mode,segments\n0,test,1,\n")],
             "without segments",

@@ -149,6 +149,16 @@ fn a_model_of_format_1_still_opens_and_means_the_same() {
     assert!((line["bits_per_note"].as_f64().unwrap() - 2.975_097_386_572).abs() < 1e-9, "{line}");
 }
 
+/// The fixture was trained the same way on `small/ragas.jsonl`.
+#[test]
+fn a_model_of_format_2_still_opens_and_means_the_same() {
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+    let args = ["segment", "--load", "segmenter-2.seg", "--notes", "G R S D, S R G P G", "--json"];
+    let line = pakad(&fixtures, &args).json().remove(0);
+    assert_eq!((segments(&line), &line["class"]), (vec!["G", "R S D,", "S R G P G"], &json!("Bhupali")));
+    assert!((line["bits_per_note"].as_f64().unwrap() - 2.631_082_861_512).abs() < 1e-9, "{line}");
+}
+
 #[test]
 fn real_antiphons_are_given_their_modes() {
     let Some(data) = common::data() else { return };

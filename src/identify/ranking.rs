@@ -84,6 +84,14 @@ pub struct OtherReading<'a> {
     pub probability: f32,
 }
 
+/// The places of some probabilities, highest first. Such numbers sort as their bits do, and whole numbers sort faster.
+fn best_first(probabilities: &[f32]) -> impl Iterator<Item = usize> {
+    let mut keys: Vec<u64> =
+        probabilities.iter().zip(0..).map(|(it, at)| u64::from(!it.to_bits()) << 32 | at).collect();
+    keys.sort_unstable();
+    keys.into_iter().map(|key| key as u32 as usize)
+}
+
 impl Identifier {
     pub(crate) fn identify_by(&self, ranker: Ranker, piece: &Piece) -> Identification<'_> {
         let (scorer, theory, labels) = (self.judge(piece), self.theory(), self.scorer.labels());
@@ -110,10 +118,10 @@ impl Identifier {
 
         let (doubt, count) = (scorer.tuning().doubt, scorer.forms.len() as f32);
         let entries: Vec<f32> = (0..labels.len()).map(|entry| under(entry).sum()).collect();
-        let mut sums: Vec<(f32, _)> = scorer.forms.iter().map(|it| (entries[it.clone()].iter().sum(), it)).collect();
-        sums.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.start.cmp(&b.1.start)));
+        let sums: Vec<f32> = scorer.forms.iter().map(|forms| entries[forms.clone()].iter().sum()).collect();
         let seeks_tonic = hypotheses[0].tonic.is_some();
-        let candidate = |&(sum, forms): &(f32, &std::ops::Range<usize>)| {
+        let candidate = |label: usize| {
+            let (sum, forms) = (sums[label], &scorer.forms[label]);
             let entry = forms.start + highest(&entries[forms.clone()]);
             Candidate {
                 label: &labels[entry].name,
@@ -124,7 +132,7 @@ impl Identifier {
                 entry,
             }
         };
-        let candidates: Vec<Candidate> = sums.iter().map(candidate).collect();
+        let candidates: Vec<Candidate> = best_first(&sums).map(candidate).collect();
         let none_of_these = (1.0 - doubt) * under(labels.len()).sum::<f32>();
 
         let best = highest(under(candidates[0].entry));

@@ -128,11 +128,18 @@ impl Figures {
         let mut all = Vec::with_capacity(notes.len());
         all.extend(longest(notes));
         all.sort_unstable();
-        // In this order, the figures that end alike are together.
-        let mut counts = Vec::with_capacity(2 * all.len());
-        for place in PLACES {
-            let runs = all.chunk_by(|a, b| a / place == b / place);
-            counts.extend(runs.filter_map(|run| Some((ending(run[0], place)?, run.len() as f32))));
+        // In this order, the figures that end alike are together, and stay so as each loses its earliest digit.
+        let mut endings: Sparse = all.into_iter().map(|figure| (figure.into(), 1.0)).collect();
+        let mut counts = Vec::with_capacity(2 * endings.len());
+        for place in PLACES.into_iter().rev().map(u32::from) {
+            endings.dedup_by(|next, kept| {
+                kept.1 += if next.0 == kept.0 { next.1 } else { 0.0 };
+                next.0 == kept.0
+            });
+            for (digits, count) in &mut endings {
+                counts.extend((!digits.is_multiple_of(13)).then_some((*digits * place, *count)));
+                *digits /= 13;
+            }
         }
         let query = vector(&counts, 0.0);
         let (mut products, common) = (self.shared.index.similarities(&query), product(&query, &self.shared.mean));

@@ -111,6 +111,8 @@ pub(crate) fn eval_past(
         ),
         (SHIPPED.into(), true, by(2)),
     ];
+    // An artifact of weights alone has nothing to train the segmenter on.
+    runs.retain(|(name, ..)| name != PAPER || !trial.shipped.is_empty());
     if identifier.scorer.prior.iter().any(|&prior| prior != 0.0) {
         runs.push(("  flat priors".into(), true, by(3)));
     }

@@ -138,8 +138,10 @@ impl Report {
             skipped,
             slices: slices(cases, runs),
             comparisons: [(HEURISTIC, ARTICLE), (ARTICLE, SHIPPED), (PAPER, SHIPPED), (SHIPPED, POOLED)]
+                .into_iter()
+                .filter(|(from, _)| runs.iter().any(|(name, ..)| name == from))
                 .map(compare)
-                .into(),
+                .collect(),
             confusions: confusions(trial, shipped),
             by_length: by_length(cases, shipped),
             calibration_error: miscalibration(shipped),

@@ -45,7 +45,7 @@ impl Row {
     fn read(bytes: &[u8], number: usize, span: Range<usize>, follows_blank: bool) -> Self {
         let line = &bytes[span.clone()];
         // Most lines are letters that spell nothing.
-        let has_words = line.iter().any(|byte| b"aeiouAEIOU".contains(byte) || !byte.is_ascii());
+        let has_words = line.iter().any(|byte| matches!(byte | 0x20, b'a' | b'e' | b'i' | b'o' | b'u' | 0x80..));
         let said = if has_words { Said::of(line) } else { Said::default() };
         let key = line.iter().take(24).position(|&byte| byte == b':').map(|end| line[..end].trim_ascii());
         let is_titled = key
