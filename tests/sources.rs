@@ -93,7 +93,7 @@ fn read_shows_both_readings_and_the_lines_passed_over() {
   notes        S R G m P
                P m G
   ambiguous    the spelling fits both dialects: choose one with --dialect
-  passed over  line 3
+  passed over  line 3 (lyrics)
 ";
     assert_eq!(pakad(folder.path(), &["read", "a.txt"]).ok(), wanted);
 }

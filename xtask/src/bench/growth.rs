@@ -6,7 +6,7 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use pakad::{Note, Piece, Tradition};
+use pakad::{Note, Piece};
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
@@ -36,7 +36,7 @@ const COMMANDS: [&str; 13] = [
     "similar --json SOURCE",
     "twins SOURCE",
     "audit SOURCE",
-    "segment SOURCE",
+    "segment --epochs 20 SOURCE",
     "build-corpus --public SOURCE --out OUT",
     "inspect OUT",
     "eval --private SOURCE",
@@ -51,12 +51,13 @@ pub fn write_ragas(pieces: &[Piece], count: usize, path: &Path) -> Result<()> {
             .or_default()
             .extend(piece.melody().notes.windows(8));
     }
-    let tradition: Tradition = pieces.first().context("no pieces")?.melody().tradition;
+    let first = pieces.first().context("no pieces")?;
+    let (tradition, dialect) = (first.melody().tradition, first.reading.dialect.to_string());
     let (mut random, mut out) = (Random::seed_from_u64(0), BufWriter::new(File::create(path)?));
     for (raga, stretches) in stretches.iter().take(50).cycle().take(count) {
         let line = |notes: &&[Note]| notes.iter().map(|note| note.name(tradition)).collect::<Vec<_>>().join(" ");
         let lines: Vec<String> = (0..12).filter_map(|_| stretches.choose(&mut random).map(line)).collect();
-        writeln!(out, "{}", json!({"raga": raga, "tradition": tradition, "notation": lines.join("\n")}))?;
+        writeln!(out, "{}", json!({"raga": raga, "dialect": dialect, "notation": lines.join("\n")}))?;
     }
     Ok(out.flush()?)
 }
@@ -119,8 +120,8 @@ impl Bench {
             };
         let (read, build) = ("read --json SOURCE", "build-corpus --public SOURCE --out OUT");
         both("A page of 10,000 and 100,000 lines", read, "page.txt", &|times, out| {
-            let piece = format!("Raga: Yaman\n{}", "N, R G M | P - R G | R S - -\ne ri aa li pi ya bi na\n".repeat(50));
-            out.write_all(piece.repeat(99 * times).as_bytes())
+            let lines = "N, R G M | P - R G | R S - -\ne ri aa li pi ya bi na\n".repeat(49);
+            (0..100 * times).try_for_each(|number| writeln!(out, "Title: Study {number}\n{lines}"))
         })?;
         both("A sheet of 10,000 and 100,000 rows", read, "sheet.csv", &|times, out| {
             writeln!(out, "mode,volpiano")?;

@@ -6,7 +6,7 @@ mod process;
 mod search;
 
 use std::fs::{self, File};
-use std::io::BufWriter;
+use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -87,12 +87,12 @@ fn seconds(seconds: f64) -> String {
 
 /// Copies rows that have only a notation, changing each.
 fn rewrite(from: &Path, to: &Path, change: impl Fn(&str) -> String) -> Result<()> {
-    let mut rows = String::new();
-    for line in fs::read_to_string(from)?.lines() {
-        let row: serde_json::Value = serde_json::from_str(line)?;
-        rows += &format!("{}\n", serde_json::json!({"notation": row["notation"].as_str().map(&change)}));
+    let mut out = BufWriter::new(File::create(to)?);
+    for line in BufReader::new(File::open(from)?).lines() {
+        let row: serde_json::Value = serde_json::from_str(&line?)?;
+        writeln!(out, "{}", serde_json::json!({"notation": row["notation"].as_str().map(&change)}))?;
     }
-    Ok(fs::write(to, rows)?)
+    Ok(out.flush()?)
 }
 
 impl Bench {
@@ -241,13 +241,19 @@ impl Bench {
         alone("`identify --json`, 200,000 ragas, all cores", seconds(cli.wall_seconds), &cli);
 
         let antiphon = "1---g--g--hg--f---h--k--jk--h---g--fg--h--g--g---4";
-        let mut commands = ["S R m P D - m R D, S", "S R2 G3 P D2 S' D2 P G3 R2", antiphon, antiphon].map(|notation| {
+        let starts = [
+            ("Hindustani", "S n, D, n, S m - g m D n D - m g R S"),
+            ("Hindustani with no marks", "S R m P D - m R D, S"),
+            ("Carnatic", "S R2 G3 P D2 S' D2 P G3 R2"),
+            ("chant", antiphon),
+            ("a Cantus artifact", antiphon),
+        ];
+        for (at, (artifact, notation)) in starts.into_iter().enumerate() {
             let mut command = self.pakad("identify");
-            command.arg(notation);
-            command
-        });
-        commands[3].arg("--corpus").arg(&cantus);
-        for (artifact, command) in ["Hindustani", "Carnatic", "chant", "a Cantus artifact"].iter().zip(&mut commands) {
+            let command = command.arg(notation);
+            if at + 1 == starts.len() {
+                command.arg("--corpus").arg(&cantus);
+            }
             let mut runs = (0..21).map(|_| run(command)).collect::<Result<Vec<_>>>()?;
             runs.sort_by(|a, b| a.wall_seconds.total_cmp(&b.wall_seconds));
             alone(
