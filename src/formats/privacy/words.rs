@@ -243,11 +243,14 @@ pub(super) fn has_cue(text: &str) -> bool {
         return true;
     }
     let (Cues { hashes, words }, bytes, mut four) = (&*CUES, text.as_bytes(), 0);
-    (0..=bytes.len()).any(|end| {
+    for end in 0..=bytes.len() {
         four = Cues::shift(four, bytes.get(end).copied().unwrap_or(b' '));
         let (at, bit) = Cues::bit(four);
         let stands =
             |word: &&str| bytes[end - 3..].get(..word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word.as_bytes()));
-        hashes[at] & bit != 0 && words.get(&four).is_some_and(|words| words.iter().any(stands))
-    })
+        if hashes[at] & bit != 0 && words.get(&four).is_some_and(|words| words.iter().any(stands)) {
+            return true;
+        }
+    }
+    false
 }

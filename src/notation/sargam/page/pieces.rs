@@ -44,8 +44,10 @@ struct Row {
 impl Row {
     fn read(bytes: &[u8], number: usize, span: Range<usize>, follows_blank: bool) -> Self {
         let line = &bytes[span.clone()];
-        // Most lines are letters that spell nothing.
-        let has_words = line.iter().any(|byte| matches!(byte | 0x20, b'a' | b'e' | b'i' | b'o' | b'u' | 0x80..));
+        // Most lines are letters that spell nothing. With no early exit, the search takes many bytes at a time.
+        let is_vowel = |byte: u8| b"aeiou".iter().fold(false, |is, &vowel| is | (byte == vowel));
+        let has_words =
+            line.iter().map(|byte| byte | 0x20).fold(false, |has, byte| has | is_vowel(byte) | (byte >= 0x80));
         let said = if has_words { Said::of(line) } else { Said::default() };
         let key = line.iter().take(24).position(|&byte| byte == b':').map(|end| line[..end].trim_ascii());
         let is_titled = key
