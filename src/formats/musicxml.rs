@@ -7,7 +7,8 @@ use roxmltree::Node;
 use super::fields::{Field, Fields};
 use super::score::{BEAT, Score, Sound};
 use super::xml::{self, child, children};
-use crate::notation::{Dialect, Hints, ReadError, Tonic, WHITE_KEYS};
+use crate::melody::WHITE_KEYS;
+use crate::notation::{Dialect, Hints, ReadError, Tonic};
 use crate::{Boundary, Note, Piece, Tradition};
 
 /// The longest note or rest, in beats.

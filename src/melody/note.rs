@@ -5,6 +5,14 @@ use serde::{Deserialize, Serialize};
 /// The twelve Western pitch classes, by semitones above C.
 pub(crate) const STEPS: [&str; 12] = ["C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B"];
 
+/// The semitones above C of the white keys, and above Sa of the shuddha swaras, which stand for letters whose variant is open.
+pub(crate) const WHITE_KEYS: [i8; 7] = [0, 2, 4, 5, 7, 9, 11];
+
+/// The pitch of a line or space, counted from middle C.
+pub(crate) fn white_key(step: i32) -> i32 {
+    12 * step.div_euclid(7) + i32::from(WHITE_KEYS[step.rem_euclid(7) as usize])
+}
+
 /// What separates a note from the one before it, weakest first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Boundary {
@@ -58,14 +66,12 @@ impl Note {
 
     /// The seven swaras' letters.
     pub(crate) const LETTERS: [char; 7] = ['S', 'R', 'G', 'M', 'P', 'D', 'N'];
-    /// Each letter's shuddha pitch, which stands for it where its variant is open.
-    const SHUDDHA: [i8; 7] = [0, 2, 4, 5, 7, 9, 11];
 
     /// A Carnatic swara of one beat, if there is one of that capital letter and number. The number 0 leaves its variant open.
     pub fn swara(letter: char, number: u8, octave: i8, boundary: Boundary) -> Option<Self> {
         let degree = Self::LETTERS.iter().position(|&it| it == letter)?;
         let variants: &[i8] = [&[][..], &[1, 2, 3], &[2, 3, 4], &[5, 6], &[], &[8, 9, 10], &[9, 10, 11]][degree];
-        let class = if number == 0 { Self::SHUDDHA[degree] } else { *variants.get(usize::from(number) - 1)? };
+        let class = if number == 0 { WHITE_KEYS[degree] } else { *variants.get(usize::from(number) - 1)? };
         let pitch = octave.checked_mul(12)?.checked_add(class).filter(|pitch| Self::RANGE.contains(pitch))?;
         Some(Self { accidental: number as i8, ..Self::new(pitch, boundary) })
     }
@@ -87,7 +93,7 @@ impl Note {
 
     /// The swara with its variant left open.
     pub(crate) fn natural(self) -> Self {
-        let pitch = self.pitch - self.class() as i8 + Self::SHUDDHA[self.degree()];
+        let pitch = self.pitch - self.class() as i8 + WHITE_KEYS[self.degree()];
         Self { pitch: pitch.min(*Self::RANGE.end()), accidental: 0, ..self }
     }
 

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::error::lines;
-use super::staff::STEPS;
 use super::{Dialect, FlatScope, Hints, MAX_NOTES, NoticeKind, ReadError, Reading};
+use crate::melody::WHITE_KEYS;
 use crate::{Boundary, Melody, Note, Tradition};
 
 /// The staff position of middle C, counted in white keys from C0.
@@ -59,7 +59,7 @@ impl Chant {
         if self.scope == FlatScope::Note {
             self.accidentals[position] = self.signature[position];
         }
-        let pitch = 12 * ((position / 7) as i8 - 4) + STEPS[position % 7] + accidental;
+        let pitch = 12 * ((position / 7) as i8 - 4) + WHITE_KEYS[position % 7] + accidental;
         self.notes.push(Note { accidental, liquescent, ..Note::new(pitch, std::mem::take(&mut self.boundary)) });
         self.spans.push(at as u32..at as u32 + 1);
         Ok(())

@@ -4,7 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::plain::Plain;
-use super::staff::{PitchName, STEPS};
+use super::staff::PitchName;
+use crate::melody::WHITE_KEYS;
 use crate::melody::{Dialect, Tradition, named};
 
 /// What is known about a text before it is read. The default is to go by the evidence.
@@ -92,7 +93,7 @@ impl FromStr for Tonic {
         let bytes = Plain::new(name).bytes;
         match PitchName::parse(&bytes) {
             Some((PitchName { degree, accidental, octave }, length)) if length == bytes.len() => {
-                let step = STEPS[usize::from(degree)] + accidental;
+                let step = WHITE_KEYS[usize::from(degree)] + accidental;
                 Ok(octave
                     .map_or(Self::Class(step.rem_euclid(12) as u8), |octave| Self::Pitch(12 * (octave - 4) + step)))
             }

@@ -22,7 +22,7 @@ pub(crate) use mode::{mode_ending, mode_field};
 pub(crate) use phrase::{Phrase, read_phrase};
 pub(crate) use places::Locator;
 pub(crate) use sargam::{Part, parts, raga_named};
-pub(crate) use staff::{STEPS as WHITE_KEYS, from_staff};
+pub(crate) use staff::from_staff;
 pub(crate) use volpiano::is_evident as is_volpiano;
 
 use crate::Tradition;

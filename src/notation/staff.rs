@@ -4,9 +4,6 @@ use super::plain::{KOMAL, NATURAL};
 use super::{Cause, Dialect, Hints, MAX_NOTES, ReadError, Reading, Tonic};
 use crate::{Boundary, Melody, Note, Tradition};
 
-/// The semitones above C of the white keys.
-pub(crate) const STEPS: [i8; 7] = [0, 2, 4, 5, 7, 9, 11];
-
 /// A name such as `Bb3` or `f#`.
 pub(super) struct PitchName {
     /// White keys above C.

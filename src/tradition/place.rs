@@ -1,6 +1,6 @@
 //! Notes as they are compared and drawn, whatever their tradition.
 
-use crate::melody::{Note, Tradition};
+use crate::melody::{Note, Tradition, white_key};
 
 /// Where a note lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,8 +38,7 @@ impl Place {
 
     /// The semitones by which it lies above the white key of its step.
     pub(crate) fn accidental(self) -> i32 {
-        let step = i32::from(self.step);
-        i32::from(self.pitch) - 12 * step.div_euclid(7) - [0, 2, 4, 5, 7, 9, 11][step.rem_euclid(7) as usize]
+        i32::from(self.pitch) - white_key(self.step.into())
     }
 }
 

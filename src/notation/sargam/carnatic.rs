@@ -7,8 +7,8 @@ use super::pitches;
 use super::rhythm::{self, Written};
 use super::script::{DOT, GA, MA, NI, PA, SA, Script, Style, Swara, TICK};
 use super::words::{Class, Said};
+use crate::melody::WHITE_KEYS;
 use crate::notation::plain::{Alphabet, Plain, Remark};
-use crate::notation::staff::STEPS;
 use crate::notation::{Dialect, Hints, NoticeKind, ReadError, Reading, Role};
 use crate::{Boundary, Note};
 
@@ -164,7 +164,7 @@ pub(super) fn read(
 
 /// The degree of a note that still has its letter's shuddha pitch.
 fn degree(note: Note) -> usize {
-    STEPS.iter().position(|&step| step as usize == note.class()).unwrap_or(0)
+    WHITE_KEYS.iter().position(|&step| step as usize == note.class()).unwrap_or(0)
 }
 
 fn is_renumbered(note: Note) -> bool {

@@ -2,9 +2,9 @@
 
 use super::rhythm::Written;
 use super::script::{COMMA, DOT, MA, Swara, TICK};
+use crate::melody::WHITE_KEYS;
 use crate::notation::ReadError;
 use crate::notation::plain::Plain;
-use crate::notation::staff::STEPS;
 use crate::{Boundary, Note};
 
 /// A leap of this many semitones is far likelier to be a misreading than music.
@@ -19,7 +19,7 @@ pub(super) fn marked(Swara { before, after, .. }: Swara) -> i32 {
 /// A note's pitch, near enough to judge a leap by.
 pub(super) fn height(note: &Written) -> i32 {
     let swara = note.swara;
-    i32::from(STEPS[usize::from(swara.degree)]) + 12 * (marked(swara) + i32::from(swara.octave.unwrap_or(0)))
+    i32::from(WHITE_KEYS[usize::from(swara.degree)]) + 12 * (marked(swara) + i32::from(swara.octave.unwrap_or(0)))
 }
 
 fn ends_line(notes: &[Written], index: usize) -> bool {

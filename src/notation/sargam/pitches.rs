@@ -3,8 +3,8 @@
 use super::octaves::{self, Company};
 use super::rhythm::Written;
 use super::script::{DOT, MA, PA, SA, Swara, TICK};
+use crate::melody::WHITE_KEYS;
 use crate::notation::plain::Plain;
-use crate::notation::staff::STEPS;
 use crate::notation::{Dialect, ReadError, Reading};
 use crate::{Boundary, Melody, Note};
 
@@ -103,7 +103,7 @@ pub(super) fn reading(
     for Written { swara, .. } in &written {
         let octave = octaves::marked(*swara) + i32::from(swara.octave.unwrap_or(0));
         has_octaves |= octave != 0 || swara.octave.is_some();
-        let pitch = i32::from(STEPS[usize::from(swara.degree)] + shift(*swara, dialect)) + 12 * octave;
+        let pitch = i32::from(WHITE_KEYS[usize::from(swara.degree)] + shift(*swara, dialect)) + 12 * octave;
         pitches.push(match pitches.last() {
             Some(&last) if western && has_octaves && swara.octave.is_none() => octaves::nearest(pitch, last),
             _ => pitch,

@@ -3,7 +3,7 @@
 use super::modes::{self, FINALS};
 use super::readings::{lowered_note, proper, staff_step};
 use crate::learn::highest;
-use crate::melody::{Boundary, Caveat, Note, Piece, Tradition};
+use crate::melody::{Boundary, Caveat, Note, Piece, Tradition, white_key};
 use crate::model::formulas::Spelling;
 use crate::model::{Label, Scorer};
 use crate::tradition::review::{Fault, stretches};
@@ -60,7 +60,7 @@ pub(super) fn of(scorer: &Scorer, piece: &Piece, entry: usize) -> Review {
             if beyond(&furthest) > 0 { ("above", mode % 2 == 1) } else { ("below", mode % 2 == 0) };
         let advice =
             if is_the_others { format!("it may be in mode {}", (mode ^ 1) + 1) } else { "look at the clef".into() };
-        let [from, to] = [low, high].map(|step| name(white_key(step)));
+        let [from, to] = [low, high].map(|step| name(natural_at(step)));
         let sentence = format!("{} lies {way} the range of {title}, which is {from} to {to}: {advice}", name(furthest));
         review.faults.push((FindingKind::Range, end - run.len()..end, sentence));
     }
@@ -68,8 +68,8 @@ pub(super) fn of(scorer: &Scorer, piece: &Piece, entry: usize) -> Review {
     review
 }
 
-fn white_key(step: i32) -> Note {
-    Note::new(lowered([0, 2, 4, 5, 7, 9, 11][step.rem_euclid(7) as usize], -12 * step.div_euclid(7)), Boundary::None)
+fn natural_at(step: i32) -> Note {
+    Note::new(lowered(0, -white_key(step)), Boundary::None)
 }
 
 /// Whether a last note that is not the final stands for it: the source says so, or the whole chant lies that much higher
