@@ -56,6 +56,8 @@ impl ReadOptions {
             flat_scope: flat_scope.unwrap_or_default(),
             column,
             strict,
+            // WebAssembly has no clock, and publishes nothing.
+            now: cfg!(feature = "pipeline").then(std::time::SystemTime::now),
             ..Hints::default()
         }
     }

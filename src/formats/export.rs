@@ -16,7 +16,7 @@ use crate::notation::{Cause, Hints, ReadError};
 const MAX_DEPTH: usize = 12;
 
 /// What the objects around a row say of it.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 struct Around<'a> {
     privacy: Privacy,
     /// The innermost first.
@@ -56,7 +56,8 @@ impl<'a> Export<'a> {
     ) -> ControlFlow<()> {
         (self.cursor, self.starts_line) = ((0, place), starts_line);
         if matches!(node, Node::Object(_)) || self.count_rows(node, 0) > 0 {
-            return self.descend(node, json, &Around::default(), 0, each);
+            let around = Around { privacy: Privacy::new(self.hints), members: Vec::new() };
+            return self.descend(node, json, &around, 0, each);
         }
         let error = ReadError::new("bad JSON: expected an object for each piece").on_line(place.0);
         each(Entry::Bad(ReadError { column: Some(place.1), ..error }), None)

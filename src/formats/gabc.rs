@@ -20,7 +20,7 @@ pub(super) fn read<'a>(
 ) -> impl Iterator<Item = Result<Piece, ReadError>> {
     let scores = Excerpt::split(text, later_scores(text));
     // A comment above a score's headers or below its last note may be meant for a neighbour, or for the whole file.
-    let mut privacy = Privacy::default();
+    let mut privacy = Privacy::new(hints);
     if scores.len() > 1 {
         for Excerpt { text, .. } in &scores {
             let above = text.lines().take_while(|line| key(line).is_none());

@@ -69,7 +69,7 @@ fn unplaced<'a>(
 
 fn read_xml(name: &str, text: &str, hints: &Hints) -> Result<Piece, ReadError> {
     let document = xml::parse(text)?;
-    let (root, privacy) = (document.root_element(), xml::privacy(&document)?);
+    let (root, privacy) = (document.root_element(), xml::privacy(&document, hints)?);
     let fields = Fields::under(privacy.clone());
     let piece = match root.tag_name().name().to_ascii_lowercase().as_str() {
         "swarlipi" => sangeet::read(name, root, fields, hints),

@@ -28,7 +28,7 @@ pub(super) fn read<'a>(
     let parts = if is_chant { whole() } else { notation::parts(text, hints) };
     let is_alone = parts.len() == 1;
     // A mark that is not surely one piece's holds for all, and so do the terms at the top.
-    let mut privacy = Privacy::default();
+    let mut privacy = Privacy::new(hints);
     privacy.text(&if is_alone { text.into() } else { without(text, parts.iter().map(|part| part.own.clone())) });
     let top = &text[..parts.first().map_or(0, |part| part.own.start)];
     let headers = lines(top).filter_map(|line| header(&top[line]));
@@ -110,7 +110,7 @@ impl<'a> Headers<'a> {
                     (if matches!(field, Field::Title | Field::Incipit) { Role::Title } else { Role::Field }, true)
                 }
                 Some((key, value, None)) if is_number(value) || Key::of(key).decides() => (Role::Field, true),
-                Some((key, ..)) if is_among(UNUSED, &plain(key)) => (Role::Field, true),
+                Some((key, ..)) if is_among(UNUSED, &plain(key)) || Key::of(key) == Key::Start => (Role::Field, true),
                 Some((key, ..)) if is_among(TELLING, &plain(key)) => (Role::Field, false),
                 _ if privacy::is_mark(line) => (Role::Other, true),
                 _ => continue,
@@ -155,11 +155,13 @@ impl<'a> Headers<'a> {
             reading.roles.extend(&self.roles);
             reading.roles.sort_by_key(|&(line, _)| line);
         }
-        let aside =
-            ReadError::new("the lines from here describe another raga, with no composition, and were passed over");
-        reading
-            .notices
-            .extend(part.asides.iter().map(|&line| aside.clone().on_line(line).notice(NoticeKind::PassedOver)));
+        let aside = "the lines from here describe another raga, with no composition, and were passed over";
+        let seam = "another piece may start here, and was read as more of this one: if so, give it a `title:` line";
+        for (lines, message, kind) in
+            [(&part.asides, aside, NoticeKind::PassedOver), (&part.seams, seam, NoticeKind::Assumed)]
+        {
+            reading.notices.extend(lines.iter().map(|&line| ReadError::new(message).on_line(line).notice(kind)));
+        }
         Ok(piece)
     }
 }

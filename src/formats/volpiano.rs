@@ -69,7 +69,7 @@ pub(super) fn read<'a>(
 ) -> impl Iterator<Item = Result<Piece, ReadError>> {
     let melodies = Excerpt::split(text, starts);
     // A line between two melodies could be meant for either, so a mark anywhere holds for all.
-    let mut privacy = Privacy::default();
+    let mut privacy = Privacy::new(hints);
     privacy.text(text);
     // A field that only the top of the file gives is every melody's, unless it is a name.
     let fields_of = |text: &'a str| text.lines().filter_map(header).filter_map(|(field, value)| Some((field?, value)));

@@ -7,7 +7,7 @@ use roxmltree::{Document, Node, ParsingOptions};
 use super::fields::{Field, Fields, placed};
 use super::privacy::{Key, Privacy};
 use super::stream;
-use crate::notation::ReadError;
+use crate::notation::{Hints, ReadError};
 
 const MAX_DEPTH: usize = 64;
 const MAX_NODES: u32 = 4_000_000;
@@ -61,8 +61,8 @@ pub(super) fn parse(text: &str) -> Result<Document<'_>, ReadError> {
 }
 
 /// A mark may be an element, an attribute, a named field, or words in any text or comment.
-pub(super) fn privacy(document: &Document) -> Result<Privacy, ReadError> {
-    let mut privacy = Privacy::default();
+pub(super) fn privacy(document: &Document, hints: &Hints) -> Result<Privacy, ReadError> {
+    let mut privacy = Privacy::new(hints);
     for node in document.descendants() {
         if node.is_element() {
             show_element(node, &mut privacy);

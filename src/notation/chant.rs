@@ -3,15 +3,12 @@
 use std::ops::Range;
 
 use super::error::lines;
-use super::{Dialect, FlatScope, Hints, MAX_NOTES, NoticeKind, ReadError, Reading};
+use super::{Dialect, FlatScope, Hints, MAX_NOTES, NoticeKind, ReadError, Reading, UNREAD_PERCENT};
 use crate::melody::WHITE_KEYS;
 use crate::{Boundary, Melody, Note, Tradition};
 
 /// The staff position of middle C, counted in white keys from C0.
 pub(super) const MIDDLE_C: usize = 28;
-
-/// The most marks in a hundred notes that may be unreadable.
-const UNREAD_PERCENT: usize = 3;
 
 /// A notice whose line and column have not been counted yet.
 pub(super) struct Remark {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::time::SystemTime;
 
 use super::plain::Plain;
 use super::staff::PitchName;
@@ -29,6 +30,9 @@ pub struct Hints {
     pub keep_columns: bool,
     /// Whether a piece keeps each note's line and column.
     pub keep_places: bool,
+    /// The time, by which a piece that is to be published later is known to be private. The readers have no clock, so
+    /// without it any date counts as past. Whatever reads from a disk fills it in.
+    pub now: Option<SystemTime>,
 }
 
 /// How long an accidental lasts in chant. No protocol says, and editors differ.

@@ -32,6 +32,8 @@ pub use crate::melody::{Dialect, Lyrics, Notice, NoticeKind, Reading, Role, Sect
 pub const MAX_NOTES: usize = 100_000;
 /// The most bytes that the text of one piece may have.
 pub const MAX_TEXT: usize = 4 << 20;
+/// The most cells or notes in a hundred that may be unreadable.
+const UNREAD_PERCENT: usize = 3;
 
 /// Reads one melody. Whatever the hints leave open is settled by the text.
 ///

@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use walkdir::{DirEntry, WalkDir};
 
@@ -51,7 +52,8 @@ pub(crate) type Sink<'a> = &'a mut dyn FnMut(&Origin, Entry, Option<&Row>) -> Co
 /// Reads a file, every file under a folder in the order of their names, or standard input for `-`.
 ///
 /// Links are followed, and a piece reached through one that leaves the source is private. So is one in a file, or in a
-/// folder inside the source, with a name such as `private` or `drafts`. A missing source, a broken link and a loop each give an [`Entry::Bad`].
+/// folder inside the source, with a name such as `private` or `drafts`. A missing source, a broken link and a loop each
+/// give an [`Entry::Bad`].
 pub fn walk(source: &Path, hints: &Hints, mut each: impl FnMut(&Origin, Entry) -> ControlFlow<()>) -> ControlFlow<()> {
     walk_rows(source, hints, |origin, entry, _| each(origin, entry))
 }
@@ -62,6 +64,7 @@ pub fn walk_rows(
     hints: &Hints,
     mut each: impl FnMut(&Origin, Entry, Option<&Row>) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
+    let hints = &Hints { now: hints.now.or_else(|| Some(SystemTime::now())), ..hints.clone() };
     let given = hints.private.then_some(Mark::Source);
     if source == Path::new("-") {
         let origin = Origin { file: source.to_owned(), real: source.to_owned(), mark: given };

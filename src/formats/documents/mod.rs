@@ -114,6 +114,7 @@ pub(super) fn read(name: &str, bytes: &[u8], hints: &Hints, each: Sink) -> Resul
 
 fn parts(name: &str, bytes: &[u8], hints: &Hints) -> Result<Vec<Part>, ReadError> {
     let mut layout = Layout::default();
+    layout.privacy = Privacy::new(hints);
     // What a damaged document says of itself is unknown, so an error quotes none of it.
     let unopened = |error| ReadError { line: None, column: None, ..privacy::conceal(error) }.because(Cause::Unopened);
     let content = open(name, bytes, &mut layout).map_err(unopened)?;
@@ -185,7 +186,7 @@ fn sheets(book: Workbook, mut privacy: Privacy, hints: &Hints) -> Result<Vec<Par
             privacy.text(&sheet.name);
             continue;
         }
-        let mut own = Privacy::default();
+        let mut own = Privacy::new(hints);
         own.text(&sheet.name);
         if sheet.is_hidden || privacy::is_private_name(&sheet.name) {
             own.hold(if sheet.is_hidden { Mark::Field("hidden".to_owned()) } else { Mark::Name });

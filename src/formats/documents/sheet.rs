@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::layout::{UNDERLINE, side_by_side};
-use crate::Mark;
 use crate::formats::entry::MAX_DOCUMENT_BYTES;
 use crate::formats::privacy::Privacy;
 use crate::formats::stream;
@@ -79,14 +78,9 @@ impl Sheet {
             for (column, cell) in cells {
                 privacy.text(cell);
                 let above = top.filter(|_| !is_top).and_then(|top| top.get(column));
-                // Which way the sheet runs is unknown, so only a clear answer counts.
-                for key in left.into_iter().chain(above).filter(|key| key.len() < 64) {
-                    let mut said = Privacy::default();
-                    said.field(key, cell);
-                    if let Ok(Some(mark @ Mark::Field(_))) = said.verdict() {
-                        privacy.hold(mark);
-                    }
-                }
+                // Which way the sheet runs is unknown.
+                let keys = left.into_iter().chain(above).filter(|key| key.len() < 64);
+                keys.for_each(|key| privacy.possible_field(key, cell));
                 left = Some(cell);
             }
         }

@@ -12,6 +12,7 @@ use midly::{MetaMessage, MidiMessage, Smf, Timing, TrackEvent, TrackEventKind};
 use self::channels::Channels;
 use self::time::Clock;
 use super::fields::{Field, Fields};
+use super::privacy::Privacy;
 use super::score::{BEAT, Part, Score, Sound};
 use super::stream;
 use crate::notation::{Dialect, Hints, ReadError};
@@ -40,7 +41,7 @@ struct Event<'a> {
 pub(super) fn read(name: &str, bytes: &[u8], hints: &Hints) -> Result<Piece, ReadError> {
     let (midi, wrapper) = unwrapped(bytes);
     let events = timed(&parse(midi)?)?;
-    let mut fields = Fields::default();
+    let mut fields = Fields::under(Privacy::new(hints));
     // A RIFF wrapper has a copyright and comments of its own, between binary lengths.
     let mut texts: Vec<_> = wrapper.iter().flat_map(|part| part.split(|&byte| byte == 0)).map(words).collect();
     texts.iter().for_each(|text| fields.privacy.text(text));

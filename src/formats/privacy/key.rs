@@ -1,6 +1,8 @@
 //! What a field's name asks, and what its value answers.
 
-use super::words::{Class, Word, has_cue, words};
+use super::cues::has_cue;
+use super::date::is_date;
+use super::words::{Class, Word, words};
 
 /// What a field has to do with who may see its piece.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -9,6 +11,8 @@ pub(in crate::formats) enum Key {
     Switch { opens: bool },
     /// `published_at` or `deleted_at`: any time is a yes, and none is a no.
     Stamp { opens: bool },
+    /// `scheduled_for` or `release_date`. Only a date that is still to come counts.
+    Start,
     /// `visibility`, however it is misspelt.
     Visibility,
     /// `status`, `sharing` or `privacy`. `opens` is what a yes would mean, if that is clear.
@@ -28,6 +32,8 @@ pub(in crate::formats) enum Key {
 pub(super) enum Answer {
     Public,
     Private,
+    /// Public, but only from a date that is still to come.
+    Scheduled,
     Blank,
     Unclear,
 }
@@ -74,11 +80,13 @@ impl Key {
             return Self::Level { opens: None };
         }
         match &words.iter().map(|word| &*word.text).collect::<Vec<_>>()[..] {
-            ["post", "password"] => return Self::Stamp { opens: false },
             ["publication", "date"] | ["date", "of", "publication"] => return Self::Stamp { opens: true },
             ["open", "access"] | ["is", "open", "access"] => return Self::Switch { opens: true },
             ["visible" | "viewable" | "readable", "by"] => return Self::Level { opens: None },
             _ => {}
+        }
+        if let Some(key) = Self::of_plain(words) {
+            return key;
         }
         // In `hidden_from_public` the first word rules, and in `publish_status` the switch does.
         let closing = last(&[Private, Withdrawn, Hides]);
@@ -122,19 +130,50 @@ impl Key {
         if says("status") || has(Hint) { Self::Level { opens: Some(opens) } } else { Self::Switch { opens } }
     }
 
+    /// The keys whose one word is so common that the name may have nothing else of weight.
+    fn of_plain(words: &[Word]) -> Option<Self> {
+        use Class::*;
+        let says = |list: &str| words.iter().any(|word| list.split(' ').any(|known| known == word.text));
+        let is_only = |class, beside: &str| {
+            let is_beside = |word: &Word| word.is_filler() || beside.split(' ').any(|known| known == word.text);
+            words.iter().any(|word| word.is(class)) && words.iter().all(|word| word.is(class) || is_beside(word))
+        };
+        if is_only(Password, "hash digest access share sharing required requires needs") && !says("user") {
+            Some(Self::Stamp { opens: false })
+        } else if is_only(Allows, "not no never dont skip enabled ai") {
+            let opens = !says("not no never dont skip");
+            let asks = !opens || says("is can may allow allowed ok enabled");
+            Some(if asks { Self::Switch { opens } } else { Self::Hint { opens: Some(opens) } })
+        } else if is_only(Locks, "") {
+            Some(Self::Hint { opens: Some(false) })
+        } else {
+            let is_timed = says("at on date time from for after");
+            (is_timed && is_only(Starts, "at on date time after go")).then_some(Self::Start)
+        }
+    }
+
+    /// Whether a date in this field is when the piece becomes public.
+    pub(super) fn dates_publication(self) -> bool {
+        matches!(self, Self::Start | Self::Stamp { opens: true } | Self::Switch { opens: true })
+    }
+
     /// Whether a piece with this field is public only if the field says so.
     pub fn decides(self) -> bool {
         matches!(self, Self::Switch { .. } | Self::Stamp { .. } | Self::Visibility | Self::Level { .. })
     }
 
     pub(super) fn answer(self, value: &str) -> Answer {
+        // A password may be masked.
+        if self == (Self::Stamp { opens: false }) && value.contains("***") {
+            return Answer::Private;
+        }
         let value = value.trim_matches(is_decoration);
         let (opens, takes_numbers) = match self {
             Self::Switch { opens } | Self::Stamp { opens } => (Some(opens), true),
             Self::Visibility => (Some(true), false),
             Self::Level { opens } => (opens, false),
             Self::Hint { opens } => (opens, true),
-            Self::Tags | Self::Title | Self::Other => return Answer::Unclear,
+            Self::Start | Self::Tags | Self::Title | Self::Other => return Answer::Unclear,
         };
         let words = words(value.strip_suffix(".0").unwrap_or(value));
         let is_tick = matches!(value.trim_end_matches('\u{fe0f}'), "✓" | "✔" | "✅" | "☑");
@@ -180,14 +219,6 @@ fn level(value: &str, words: &[Word]) -> Answer {
         }
         _ => Answer::Unclear,
     }
-}
-
-/// A date in any order, a year, or a count of seconds or of a spreadsheet's days. A year far ahead stands for never.
-fn is_date(words: &[Word]) -> bool {
-    let numbers = || words.iter().filter_map(|word| word.text.parse::<u64>().ok());
-    let is_never = numbers().any(|number| matches!(number, 2099 | 2100 | 2999 | 3000 | 9999));
-    let is_told = words.iter().any(|word| word.is_any(&[Class::Not, Class::Limited, Class::Private]));
-    !is_never && !is_told && (numbers().any(|number| number >= 1000) || numbers().count() >= 3)
 }
 
 /// What may stand around a key or a value without changing it.

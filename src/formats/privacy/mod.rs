@@ -1,20 +1,24 @@
 //! The one rule for what is public. A reader shows it all that a source says about a piece, and doubt keeps the piece out.
 
+mod cues;
+mod date;
 mod key;
 mod remark;
 mod words;
 
+use std::time::UNIX_EPOCH;
+
+use cues::has_cue;
 pub(super) use key::Key;
 use key::{Answer, is_decoration};
 use remark::Setting;
 pub(super) use remark::is_mark;
 pub(crate) use remark::is_private_name;
-use words::has_cue;
 pub(super) use words::narrow;
 
 use super::tree::{Member, Node};
 use crate::Mark;
-use crate::notation::{self, ReadError};
+use crate::notation::{self, Hints, ReadError};
 
 /// What has been said so far about one piece. Nothing can make it public again.
 ///
@@ -24,14 +28,33 @@ pub(super) struct Privacy {
     mark: Option<Mark>,
     /// `visibility` is Pakad's own field, so a slip in it is an error for every command.
     slip: Option<ReadError>,
+    /// In seconds since 1970, if the caller has a clock.
+    now: Option<i64>,
 }
 
 impl Privacy {
+    pub fn new(hints: &Hints) -> Self {
+        let now = hints.now.and_then(|now| now.duration_since(UNIX_EPOCH).ok());
+        Self { now: now.map(|now| now.as_secs() as i64), ..Self::default() }
+    }
+
     /// Takes any field, whether or not Pakad has a use for it, and even if it is empty.
     pub fn field(&mut self, name: &str, value: &str) {
         match Key::of(name) {
             Key::Other if !has_cue(value) => {}
             _ => self.keyed(Key::of_field(name), name, value),
+        }
+    }
+
+    /// Takes two cells that may be a field and its value, or may have nothing to do with each other. So only a clear
+    /// answer counts.
+    pub fn possible_field(&mut self, name: &str, value: &str) {
+        let mut said = Self::default();
+        said.field(name, value);
+        if let Ok(Some(mark @ Mark::Field(_))) = said.verdict() {
+            self.hold(mark);
+        } else if self.is_scheduled(Key::of(name), value) {
+            self.answered(Key::Start, name, Answer::Scheduled);
         }
     }
 
@@ -54,7 +77,7 @@ impl Privacy {
             Key::Tags => self.lines(value, Setting::Tags),
             Key::Other => self.text(value),
             _ => {
-                self.answered(key, name, key.answer(value));
+                self.answered(key, name, self.answer(key, value));
                 if !key.decides() {
                     self.text(value);
                 }
@@ -81,8 +104,9 @@ impl Privacy {
             _ if key.decides() => {
                 let mut answers = Vec::new();
                 self.gather_answers(key, node, &mut answers);
-                let found =
-                    [Answer::Private, Answer::Public, Answer::Unclear].into_iter().find(|a| answers.contains(a));
+                let found = [Answer::Private, Answer::Scheduled, Answer::Public, Answer::Unclear]
+                    .into_iter()
+                    .find(|a| answers.contains(a));
                 self.answered(key, name, found.unwrap_or_else(|| key.answer("")));
             }
             Node::List(items) => {
@@ -100,7 +124,14 @@ impl Privacy {
                     return self.node(Key::of(name), name, value);
                 }
                 for (inner, value) in members {
-                    let inherits = matches!(key, Key::Hint { .. }) || key == Key::Tags && Key::of(name) == Key::Tags;
+                    let inherits =
+                        matches!(key, Key::Hint { .. } | Key::Start) || key == Key::Tags && Key::of(name) == Key::Tags;
+                    // In `"export": {"count": 0}`, the zero is no answer.
+                    let key = if key == (Key::Hint { opens: Some(true) }) && inner != "value" {
+                        Key::Hint { opens: None }
+                    } else {
+                        key
+                    };
                     match Key::of_field(inner) {
                         Key::Title | Key::Other if inherits => self.node(key, name, value),
                         own => self.node(own, inner, value),
@@ -113,7 +144,7 @@ impl Privacy {
     fn gather_answers(&mut self, key: Key, node: &Node, answers: &mut Vec<Answer>) {
         match node {
             Node::Null => {}
-            Node::Text(text, _) => answers.push(key.answer(text)),
+            Node::Text(text, _) => answers.push(self.answer(key, text)),
             Node::List(items) => items.iter().for_each(|item| self.gather_answers(key, item, answers)),
             // DynamoDB writes a null as `{"NULL": true}`.
             Node::Object(members) => members.iter().filter(|(inner, _)| inner != "NULL").for_each(|(inner, value)| {
@@ -180,10 +211,16 @@ impl Privacy {
             let value = rest.split(ENDS).next().unwrap_or(rest);
             let value = value.trim_end().trim_end_matches("-->").trim_end_matches([')', ']', '/', '>']);
             // A date may have a comma in it.
-            let answer = match key.answer(value) {
-                Answer::Unclear if matches!(key, Key::Stamp { .. } | Key::Switch { .. }) => key.answer(rest),
+            let answer = match self.answer(key, value) {
+                Answer::Unclear if matches!(key, Key::Start | Key::Stamp { .. } | Key::Switch { .. }) => {
+                    self.answer(key, rest)
+                }
                 answer => answer,
             };
+            // `Click to email a link to a friend` would pass for a circle of friends.
+            if (answer != Answer::Private || rest.starts_with("Click")) && remark::is_invitation(name, rest) {
+                continue;
+            }
             // A long name may be a sentence with a title in it, which no report should repeat.
             let name = if name.split(' ').count() > 2 { last_word } else { name };
             let is_prose = !is_field || setting == Setting::Title && is_header || name.len() < before.trim().len() / 3;
@@ -195,10 +232,22 @@ impl Privacy {
         }
     }
 
+    fn answer(&self, key: Key, value: &str) -> Answer {
+        match key.answer(value) {
+            Answer::Public | Answer::Unclear if self.is_scheduled(key, value) => Answer::Scheduled,
+            answer => answer,
+        }
+    }
+
+    fn is_scheduled(&self, key: Key, value: &str) -> bool {
+        key.dates_publication() && self.now.is_some_and(|now| date::seconds(value).is_some_and(|then| then > now))
+    }
+
     fn answered(&mut self, key: Key, name: &str, answer: Answer) {
         let name = || name.trim().chars().take(40).collect();
         match answer {
             Answer::Private => self.hold(Mark::Field(name())),
+            Answer::Scheduled => self.hold(scheduled(name())),
             Answer::Blank if key.decides() => self.hold(Mark::Blank(name())),
             Answer::Unclear if key.decides() => {
                 if key == Key::Visibility {
@@ -230,6 +279,11 @@ impl Privacy {
     pub fn guard(&self, error: ReadError) -> ReadError {
         if self.is_private() { conceal(error) } else { error }
     }
+}
+
+/// A build fails on it. Were the piece only kept out, the same sources would give other bytes on another day.
+fn scheduled(name: String) -> Mark {
+    Mark::Unclear(format!("{name} (a date that is still to come)"))
 }
 
 /// An error without anything that it quotes.

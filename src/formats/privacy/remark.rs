@@ -1,7 +1,8 @@
 //! Marks in people's own words, such as `PRIVATE - do not share`, and in the names of files.
 
+use super::cues::has_cue;
 use super::key::Key;
-use super::words::{Class, Word, has_cue, words};
+use super::words::{Class, Word, words};
 
 /// Where words stand, which settles how readily they are taken as a mark.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,9 +16,15 @@ pub(super) enum Setting {
 pub(super) fn marks(line: &str, setting: Setting) -> bool {
     let clauses = clauses(line, setting);
     let is_alone = clauses.len() == 1;
+    // A comment form promises that `your email address will not be published`.
+    let is_promise = |said: &[Word]| {
+        let opening = words(&line[..line.floor_char_boundary(24)]);
+        said.iter().any(|word| matches!(&*word.text, "will" | "never"))
+            && opening.iter().take(3).any(|word| matches!(&*word.text, "email" | "mail"))
+    };
     clauses.into_iter().filter(|(clause, _)| has_cue(clause)).any(|(clause, in_brackets)| {
         let words = words(clause);
-        forbids(&words)
+        forbids(&words) && !is_promise(&words)
             || match setting {
                 Setting::Title => in_brackets && is_only(&words, &[Class::Private]),
                 Setting::Line if !is_alone && !in_brackets => is_only(&words, &[Class::Private]) || declares(&words),
@@ -32,7 +39,21 @@ pub(super) fn marks(line: &str, setting: Setting) -> bool {
 
 /// Whether a line is a mark and nothing else, so that it holds no notes.
 pub(in crate::formats) fn is_mark(line: &str) -> bool {
-    has_cue(line) && clauses(line, Setting::Line).iter().all(|(clause, _)| marks(clause, Setting::Line))
+    let are_marks = |clauses: Vec<_>| !clauses.is_empty() && clauses.iter().all(|&(it, _)| marks(it, Setting::Line));
+    has_cue(line) && are_marks(clauses(line, Setting::Line))
+}
+
+/// Whether `name: value` is a web page's row of buttons, as `Share this: Facebook` is. They may be on the lines below.
+pub(super) fn is_invitation(name: &str, value: &str) -> bool {
+    const BUTTONS: &str = "facebook twitter tweet whatsapp telegram pinterest linkedin reddit tumblr instagram pocket \
+                           mastodon bluesky threads email print";
+    let value = value.to_ascii_lowercase();
+    // A field that asks has a small letter or a question mark.
+    let is_label = !name.starts_with('s') && !name.contains(['?', '_']);
+    words(name).first().is_some_and(|word| matches!(&*word.text, "share" | "साझा"))
+        && !words(&value).iter().any(|word| word.is(Class::Not))
+        && (BUTTONS.split(' ').any(|button| value.contains(button))
+            || is_label && !value.contains(char::is_alphanumeric))
 }
 
 /// Whether the name of a folder or a file marks what it holds: `drafts`, `yaman.private.txt`.
@@ -113,7 +134,7 @@ fn forbids(words: &[Word]) -> bool {
 
 /// Whether what follows a ban leaves it one about the piece, unlike `my sorrow` after `do not share`.
 fn ends_well(rest: &[Word]) -> bool {
-    const LINKS: &str = "with without outside beyond until before or and this these it on to anywhere further";
+    const LINKS: &str = "with without outside beyond until before or and this these it on to by via anywhere further";
     let is_link = |word: &Word| LINKS.split(' ').any(|link| link == word.text);
     rest.iter().find(|word| is_link(word) || !word.is_filler()).is_some_and(is_link)
         || rest.iter().all(|word| word.is_filler() || word.is_any(&[Class::Spread, Class::Opens, Class::Private]))

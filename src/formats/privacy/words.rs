@@ -21,6 +21,14 @@ pub(super) enum Class {
     Shows,
     /// Its opposite.
     Hides,
+    /// Heads a field in which yes means public, if it stands nearly alone: `export`, `is_open`.
+    Allows,
+    /// Its opposite.
+    Locks,
+    /// Heads a field that closes a piece if it is filled in.
+    Password,
+    /// Heads a date before which a piece is not public.
+    Starts,
     /// Heads a field that names who may see the piece.
     Level,
     /// Heads a field that sometimes does.
@@ -45,7 +53,7 @@ pub(super) enum Class {
     Filler,
 }
 
-const LISTS: [(Class, &str); 20] = [
+pub(super) const LISTS: [(Class, &str); 24] = [
     (
         Class::Private,
         "private privte pirvate priavte confidential unpublished unlisted draft drafts nonpublic unreleased embargoed privé privée privado \
@@ -81,6 +89,10 @@ const LISTS: [(Class, &str); 20] = [
         "hide delete del destroyed exclude excluded disabled inactive blocked banned suspended suppressed rejected \
          unpublish optout takedown deletion removal premium paywalled",
     ),
+    (Class::Allows, "open export train training reuse"),
+    (Class::Locks, "locked closed"),
+    (Class::Password, "password passcode passphrase passwd pwd पासवर्ड"),
+    (Class::Starts, "scheduled schedule release available live"),
     (
         Class::Level,
         "visibility discoverability privacy sharing status access permission permissions acl confidentiality दृश्यता गोपनीयता स्थिति",
@@ -92,13 +104,13 @@ const LISTS: [(Class, &str); 20] = [
     (
         Class::Other,
         "id url uri link key token code name title count counts views note notes comment comments message reason domain \
-         year place email phone profile image photo path version lyrics",
+         year place email phone profile image photo path version lyrics format",
     ),
     (
         Class::Spread,
         "share shared sharing publish published publishing publication public distribute distributed distribution \
          redistribute redistribution circulate circulated circulation release released upload uploaded post posted \
-         forward forwarded disclose disclosed copy साझा शेयर प्रकाशित प्रकाशन सार्वजनिक",
+         forward forwarded disclose disclosed export exported copy साझा शेयर प्रकाशित प्रकाशन सार्वजनिक",
     ),
     (
         Class::Circle,
@@ -159,12 +171,17 @@ pub(in crate::formats) fn narrow(text: &str) -> String {
     text.chars().map(|c| if matches!(c, '！'..='～') { char::from((c as u32 - 0xfee0) as u8) } else { c }).collect()
 }
 
+/// Whether a sign makes no difference to its word.
+pub(super) fn is_unsaid(c: char) -> bool {
+    matches!(c, '\'' | '’' | '\u{93c}' | '\u{ad}' | '\u{200b}'..='\u{200d}')
+}
+
 /// The words of a text, whether it is written `is_public`, `Is Public`, `isPublic` or `ISPUBLIC`.
 pub(super) fn words(text: &str) -> Vec<Word> {
     // A virama is no letter, but belongs to its word.
     let in_word = |c: char| c.is_alphanumeric() || matches!(c, '\u{94d}' | '\u{9cd}' | '\u{a71}');
     let mut text = narrow(text);
-    text.retain(|c| !matches!(c, '\'' | '’' | '\u{93c}' | '\u{ad}' | '\u{200b}'..='\u{200d}'));
+    text.retain(|c| !is_unsaid(c));
     let mut words = Vec::new();
     for run in text.split(|c| !in_word(c)).filter(|run| !run.is_empty()) {
         if push_known(&run.to_lowercase(), &mut words) {
@@ -195,62 +212,4 @@ fn push_known(run: &str, words: &mut Vec<Word>) -> bool {
     }
     let most = if run.is_ascii() && (5..32).contains(&run.len()) { 4 } else { 1 };
     split(run, most).map(|parts| words.extend(parts.into_iter().map(|part| Word::new(part.to_owned())))).is_some()
-}
-
-/// The words of which every mark has one, by their first four bytes.
-struct Cues {
-    /// A bit for each hash of four bytes, which rules out nearly every place in a text.
-    hashes: Vec<u64>,
-    words: FxHashMap<u32, Vec<&'static str>>,
-}
-
-impl Cues {
-    /// The last four bytes after one more, in small letters and with a space for any other sign.
-    fn shift(last_four: u32, byte: u8) -> u32 {
-        last_four << 8 | u32::from(if byte.is_ascii_alphabetic() { byte | 0x20 } else { b' ' })
-    }
-
-    fn bit(four: u32) -> (usize, u64) {
-        let hash = four.wrapping_mul(0x9e37_79b1) >> 16;
-        (hash as usize / 64, 1 << (hash % 64))
-    }
-}
-
-static CUES: LazyLock<Cues> = LazyLock::new(|| {
-    use Class::*;
-    let is_cue = |class| matches!(class, Private | Withdrawn | Opens | Shows | Hides | Level | Hint | Tags | Spread);
-    let lists = LISTS.into_iter().filter(|&(class, _)| is_cue(class)).map(|(_, list)| list);
-    let mut cues = Cues { hashes: vec![0; 1 << 10], words: FxHashMap::default() };
-    // The parts of "visibility" are for its misspellings.
-    for word in lists.chain(["only opt who password pubd progress visi bility"]).flat_map(|list| list.split(' ')) {
-        let stem = word.split(|c: char| !c.is_ascii()).next().unwrap_or_default();
-        if stem.len() >= 3 {
-            let four = stem.bytes().chain([b' ']).take(4).fold(0, Cues::shift);
-            let (at, bit) = Cues::bit(four);
-            cues.hashes[at] |= bit;
-            cues.words.entry(four).or_default().push(stem);
-        }
-    }
-    cues
-});
-
-/// Whether a text could hold a mark. Nearly all notation and most prose is let go here, unsplit.
-pub(super) fn has_cue(text: &str) -> bool {
-    // These bytes begin the Indic scripts, the full-width forms and the invisible signs.
-    if !text.is_ascii()
-        && (text.bytes().any(|byte| byte == 0xe0 || byte == 0xef) || text.contains(['\u{ad}', '\u{200b}']))
-    {
-        return true;
-    }
-    let (Cues { hashes, words }, bytes, mut four) = (&*CUES, text.as_bytes(), 0);
-    for end in 0..=bytes.len() {
-        four = Cues::shift(four, bytes.get(end).copied().unwrap_or(b' '));
-        let (at, bit) = Cues::bit(four);
-        let stands =
-            |word: &&str| bytes[end - 3..].get(..word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word.as_bytes()));
-        if hashes[at] & bit != 0 && words.get(&four).is_some_and(|words| words.iter().any(stands)) {
-            return true;
-        }
-    }
-    false
 }

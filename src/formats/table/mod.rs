@@ -33,7 +33,7 @@ pub(super) fn read(
 ) -> Result<ControlFlow<()>, ReadError> {
     let header = Header::find(start, hints).ok_or_else(|| no_header(start, hints))?;
     let preamble = &start[..header.at];
-    let mut privacy = Privacy::default();
+    let mut privacy = Privacy::new(hints);
     privacy.text(preamble);
     // A spreadsheet keeps `Status` and `Draft` in two cells.
     privacy.text(&preamble.replace(char::from(header.separator), ": ").replace(": : ", ";").replace(": \n", "\n"));

@@ -24,9 +24,10 @@ fn entries_with(name: &str, bytes: impl AsRef<[u8]>, hints: &Hints) -> Vec<Entry
     entries
 }
 
-/// Scores need a tonic, and nothing else here minds one.
+/// Scores need a tonic, and nothing else here minds one. The time is noon in UTC on 15 June 2026.
 fn on_c() -> Hints {
-    Hints { tonic: Some("C4".parse().unwrap()), ..Hints::default() }
+    let now = Some(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_781_524_800));
+    Hints { tonic: Some("C4".parse().unwrap()), now, ..Hints::default() }
 }
 
 fn entries(name: &str, bytes: impl AsRef<[u8]>) -> Vec<Entry> {

@@ -247,6 +247,67 @@ fn pieces_are_parted_by_their_headings_and_not_by_a_running_head() {
 }
 
 #[test]
+fn marks_on_a_row_of_their_own_go_to_their_notes() {
+    for (text, expected) in [
+        ("        . .\nG P D N S R N D", "G P D N S' R' N D"),
+        ("S N D N S R G S\n  . . .\nko ya li ya bo le a ja", "S N, D, N, S R G S"),
+        ("    .\nP N S N P G S N S\n              .", "P N S' N P G S N, S"),
+        ("      :\nS' P' S", "S' P' S''"),
+        // Between two rows, by their columns and then by the leaps.
+        ("S N S R\n  .\nG P D P", "S N, S R G P D P"),
+        ("G P D P\n  .\nN S N D", "G P D P N S' N D"),
+        ("Sa Re Ga Ma Pa Dha Ni Sa\n      __       ___\n", "S R g m P d N S'"),
+        ("    |\nS G M P D P\n        -", "S G M P d P"),
+        ("\t\t.\nDha-----\tNi\tSa\tNi", "D N S' N"),
+        ("         ·\nप   ध   सा  ध", "P D S' D"),
+        ("Ragam: Mohanam\n        .\nG P D , S , D P", "G P D S' D P"),
+        // Holds, a held vowel, an ellipsis and a rule are no marks.
+        ("G R S R\n- -", "G R S R"),
+        ("S R G m\n. . . .", "S R G m"),
+        ("...\nSRG mP", "S R G m P"),
+        ("R G D N\n-------", "R G D N"),
+    ] {
+        assert_eq!(read_text(text, &Hints::default()).unwrap().melody().names(), expected, "{text}");
+    }
+    let read = |text| read_text(text, &Hints::default()).unwrap().reading;
+    let fitting = read("    .\nP N S N\nko ya li ya");
+    assert_eq!((&*fitting.passed_over, fitting.notices.len(), fitting.lyrics.sung_to(2..3)), (&[3][..], 0, Some("li")));
+    assert!(read("   .\nP N S N").notices[0].to_string().starts_with("1:4: these marks are not in line"));
+}
+
+#[test]
+fn the_layout_parts_pieces_or_gets_a_notice() {
+    let (kafi, yaman, more) = ("S R g m\nP D n P", "N, R G M\nP D N P", "P m g R\ng R S S");
+    // The pieces, and the notices that another may start.
+    for (text, expected) in [
+        (format!("{kafi}\n\n-----\n\n{yaman}"), (2, 0)),
+        (format!("{kafi}\n* * *\n{yaman}"), (2, 0)),
+        (format!("{kafi}\n\n\n{yaman}"), (2, 0)),
+        (format!("Aaj khelo shyam sang\n{kafi}\n\nEri aali piya bina\n{yaman}"), (2, 0)),
+        (format!("1. Aaj khelo shyam\n{kafi}\n\n2. Kaise kahun sakhi\n{more}"), (2, 0)),
+        (format!("Taal: Teentaal\n{kafi}\n\n\nTaal: Ektaal\n{more}"), (2, 0)),
+        (format!("Sthayi\n{kafi}\nAntara\n{kafi}\n=====\nSthayi\n{more}"), (2, 0)),
+        (format!("{kafi}\n\n{yaman}"), (1, 1)),
+        (format!("{kafi}\n\n-----\n\n{more}"), (1, 1)),
+        (format!("{kafi}\n\n\n{more}"), (1, 1)),
+        (format!("Sthayi\n{kafi}\n\nAntara\n{kafi}\n\nSthayi\n{more}"), (1, 1)),
+        (format!("Aaj khelo shyam sang\n{kafi}\n\nKaise kahun sakhi\n{more}"), (1, 1)),
+        (format!("{kafi}\n\n{more}"), (1, 0)),
+        (format!("Sthayi\n{kafi}\n\nAntara\n{more}\n\nSthayi\n{kafi}"), (1, 0)),
+        (format!("Sthayi\n{kafi}\n\n-----\n\n\nAntara\n{yaman}"), (1, 0)),
+        ("Aaj khelo\nS R g m\nShyam sang hori\nP m\n\nKaise kahun\nP D n\nSakhi mori\nD P".into(), (1, 0)),
+        ("S R g m\n-----\nP D n P\n-----\nm g R S".into(), (1, 0)),
+    ] {
+        let pieces: Vec<_> = read_texts(&text, &Hints::default()).map(Result::unwrap).collect();
+        let notices = pieces.iter().flat_map(|piece| &piece.reading.notices);
+        assert_eq!((pieces.len(), notices.filter(|it| it.message.contains("may start")).count()), expected, "{text}");
+    }
+    let labels = |text: String| read_texts(&text, &Hints::default()).map(|it| it.unwrap().label).collect::<Vec<_>>();
+    assert_eq!(labels(format!("Raag Kafi\n{kafi}\n\n-----\n{yaman}")), [Some("Kafi".into()), None]);
+    assert_eq!(labels(format!("Raag Kafi\n{kafi}\n\n\n-----\n{more}")), vec![Some("Kafi".into()); 2]);
+}
+
+#[test]
 fn no_page_panics_and_every_place_is_in_its_text() {
     let bits = "Raag Yaman Durga ragam title: raga: mode: Aroh Pakad Sthayi Antara Bandish Teentaal is ki Vadi lyrics: private \
                 S,R,G S R g m P' R2 G3 s p sa re ga d r : - | || , ; . ( ) [ ] { } \" ** 1. x § I (k) (lower) _ ^ \u{332} \u{200b} \

@@ -105,7 +105,9 @@ fn fields_keep_a_piece_out_in_any_spelling() {
         exclude_from_corpus=true|hidden_from_pupils=yes|show_in_gallery=false|visible_to=students|embargo_until=2030-01-01|\
         composition.is_public=false|visibility=hidden|visibility=|visibility=not public|tags=bandish, private|\
         Share with others?=No|Who can view=friends|viewable_by=owner|deletion_date=2026-01-02|post_password=x|\
-        password_protected=1|open_access=no|publication_date=|privte=true|\
+        password_protected=1|open_access=no|publication_date=|privte=true|export=no|allow_export=0|can_export=|\
+        do_not_export=1|is_open=false|open=no|allow_ai_training=false|locked=true|is_closed=1|password=hunter2|\
+        Password=1234|passcode=********|access_password=public|has_password=true|comment=do not export|\
         labels=WIP|type=private|comment=do not share|licence=For personal use only|निजी=हाँ|सार्वजनिक=नहीं|स्थिति=निजी";
     let is_clear = |mark: &Option<Mark>| mark.as_ref().is_some_and(|mark| !matches!(mark, Mark::Unclear(_)));
     assert_none(fields.split('|').map(|field| (field, marks(field))).filter(|(_, marks)| !marks.iter().all(is_clear)));
@@ -122,7 +124,10 @@ fn other_fields_hold_nothing_back() {
         audience=beginners|show_lyrics=false|hide_author=true|title=Private|title=Private lesson 3|title=Hidden|\
         name=A draft of air|title=Do not share my sorrow|lyrics=secret|tags=morning, friends|comment=not private|\
         comment=learnt in a private lesson|source=https://private.example.org/drafts/1?access=a|सार्वजनिक=हाँ|\
-        comment=no copy of it survives|office-part=Introitus|display_name=Asha|release_date=";
+        comment=no copy of it survives|office-part=Introitus|display_name=Asha|release_date=|export=yes|\
+        export=2026-01-02|export_date=|exported=false|exported_at=2026-01-02|export_format=0|is_open=true|open=|\
+        open_strings=0|locked=false|password=|password=NULL|has_password=0|user_password=x|scheduled_for=|\
+        published_at=2 days ago|concert_date=2030-01-01|release_date=2020-01-01";
     assert_none(
         fields.split('|').map(|field| (field, marks(field))).filter(|(_, marks)| marks.iter().any(Option::is_some)),
     );
@@ -130,18 +135,25 @@ fn other_fields_hold_nothing_back() {
 
 #[test]
 fn a_value_that_is_not_understood_is_marked_and_still_read() {
-    for field in [
-        "is_public=maybe",
-        "status=2",
-        "status_id=3",
-        "status=final",
-        "privacy=0",
-        "private=ask",
-        "published_at=9999-12-31",
-    ] {
+    for field in ["is_public=maybe", "status=2", "status_id=3", "status=final", "privacy=0", "private=ask"] {
         let name = field.split('=').next().unwrap();
         assert_eq!(marks(field), vec![Some(Mark::Unclear(name.into())); 8]);
     }
+}
+
+#[test]
+fn a_piece_is_not_public_before_its_date() {
+    let ahead = "2026-06-17|2026-06-15T12:30:00Z|2026-06-15 09:00:00.5-04:00|2026-06-15T18:00+0530|2027|2026-07|9999-12-31|\
+        20260620|17/06/2026|6/17/26 10:00|1/7/2026|July 1, 2026|1-Jul-26|Wed, 01 Jul 2026 10:00:00 GMT|August 2026|\
+        Wed Jul 1 10:00:00 2026|10:00 01-07-2026|1781524900|1781524900000|46200|46200.5";
+    let past = "2026-06-15|2026-06-15T11:30:00Z|2026-06-15T17:00:00+05:30|2026-06-15 17:29|2026-06-16 01:00|2026|1920|\
+        20260601|14/06/2026|1/2/98|June 1, 2026|1781524700|1781524700000|46100|2024-02-29";
+    for name in ["published_at", "published", "pub_date", "scheduled_for", "release_date", "visible_from"] {
+        let marked = |date: &&str| marks(&format!("{name}={date}")).iter().flatten().count();
+        assert_none(ahead.split('|').filter(|date| marked(date) < 8).map(|date| (name, date)));
+        assert_none(past.split('|').filter(|date| marked(date) > 0).map(|date| (name, date)));
+    }
+    assert!(piece("a.jsonl", r#"{"notation":"S R G P","published_at":{"$date":"2027-01-02"}}"#).mark.is_some());
 }
 
 #[test]
@@ -152,10 +164,13 @@ fn remarks_mark_a_piece_and_lyrics_do_not() {
         For my students only|Internal use only|Guruji's bandish is private|keep this private|Unpublished|\
         == DRAFT ==|Private composition of my guru|Do not upload to the internet|Do not share my notation with anyone|\
         work in progress|not yet published|Do not copy or distribute|title: Evening [draft]|निजी|कृपया साझा न करें|\
-        गोपनीय - केवल शिष्यों के लिए|share mat karo|<!-- private -->|visibility - private|#private #durga";
+        गोपनीय - केवल शिष्यों के लिए|share mat karo|<!-- private -->|visibility - private|#private #durga|Share: not on Facebook|share:|\
+        Share with: Facebook friends|This will not be published, so email me|Do not share by email|ड्राफ़्ट|केवल शिष्यों के लिए";
     assert_none(remarks.split('|').filter(|line| mark(line).is_none()));
     let lines = "Private lesson 3|A draft of air|hidden, hidden is my love|do not share my sorrow|only you|\
-        मोरी नहीं माने|Published by Sangeet Press, Hathras|This is not private|my secret garden";
+        मोरी नहीं माने|Published by Sangeet Press, Hathras|This is not private|my secret garden|Share this: Facebook|Share this:|\
+        SHARE: Twitter, WhatsApp|Share this post: Click to share on X (Opens in new window) Email|साझा करें: Facebook|\
+        Your email address will not be published. Required fields are marked *|Mail (will not be published)";
     assert_none(lines.split('|').filter(|line| mark(line).is_some()));
     assert_eq!(piece("a.gabc", "%%\n(c4) my(d) secret(f) hidden(g) draft(f) (::)").mark, None);
     assert_eq!(piece("a.gabc", "% do not distribute\n%%\n(c4) a(d) b(f)").mark, Some(Mark::Remark));
@@ -183,6 +198,7 @@ fn marks_are_found_in_what_databases_nest() {
         r#""deleted_at":{"Time":"0001-01-01T00:00:00Z","Valid":false}"#,
         r#""fields":[{"name":"private","value":false}]"#,
         r#""tags":[]"#,
+        r#""export":{"count":0,"zipped":false}"#,
     ];
     assert_none(public.iter().filter(|member| mark(member).is_some()));
 }

@@ -26,11 +26,7 @@ pub(super) fn pages(plain: &Plain, hints: &Hints) -> Vec<Page> {
             prefer_sargam(&mut pages, hints);
             if tradition.is_none() && carnatic::is_evident(plain, &pages) { likeliest(plain, true) } else { pages }
         }
-        Some(Dialect::Indic) => {
-            let mut pages: Vec<_> = alphabets(plain).map(|script| Page::scan(plain, given(script))).collect();
-            pages.sort_by_cached_key(|page| std::cmp::Reverse(page.weight()));
-            pages
-        }
+        Some(Dialect::Indic) => heaviest_first(alphabets(plain).map(|script| Page::scan(plain, given(script)))),
         Some(dialect) => {
             let script = match dialect {
                 Dialect::Omenad => Script::Omenad,
@@ -66,8 +62,21 @@ fn alphabets(plain: &Plain) -> impl Iterator<Item = Script> {
     found.into_iter().map(Script::Indic)
 }
 
+fn heaviest_first(pages: impl Iterator<Item = Page>) -> Vec<Page> {
+    let mut pages: Vec<_> = pages.collect();
+    pages.sort_by_cached_key(|page| std::cmp::Reverse(page.weight()));
+    pages
+}
+
 fn likeliest(plain: &Plain, carnatic: bool) -> Vec<Page> {
     let style = |script| Style { carnatic: carnatic && script != Script::Western, ..Style::of(script) };
+    // With no Latin letter, no other style can find a note.
+    if !plain.bytes.iter().any(u8::is_ascii_alphabetic) {
+        let pages = heaviest_first(alphabets(plain).map(|script| Page::scan(plain, style(script))));
+        if pages.first().is_some_and(|page| page.weight() > 0) {
+            return pages;
+        }
+    }
     let mut pages = vec![Page::scan(plain, style(Script::Letters))];
     let capitals = carnatic || first_fixed(&pages[0], false).is_some();
     for script in [Script::Omenad, Script::Syllables].into_iter().chain(alphabets(plain)).chain([Script::Western]) {
@@ -92,22 +101,6 @@ fn likeliest(plain: &Plain, carnatic: bool) -> Vec<Page> {
         });
     }
     pages
-}
-
-/// For each line by its number, `Notes` or `Theory` if it has those in any script, and otherwise `Other`.
-pub(super) fn roles_in_any(plain: &Plain, hints: &Hints) -> Vec<Role> {
-    let mut roles = Vec::new();
-    for (rank, page) in pages(plain, hints).iter().enumerate() {
-        roles.resize(roles.len().max(page.lines.last().map_or(0, |line| line.number + 1)), Role::Other);
-        for line in page.lines.iter().filter(|line| line.has_notes && line.tally.notes > 1 && line.is_music()) {
-            let is_sure =
-                rank == 0 || page.is_surely_notes(line) || line.tally.is_clean() && line.tally.degrees.count_ones() > 3;
-            if is_sure && roles[line.number] == Role::Other {
-                roles[line.number] = line.role;
-            }
-        }
-    }
-    roles
 }
 
 /// Accounts for the lines that are notes in another script than the melody's.

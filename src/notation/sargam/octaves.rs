@@ -18,7 +18,11 @@ pub(super) fn marked(Swara { before, after, .. }: Swara) -> i32 {
 
 /// A note's pitch, near enough to judge a leap by.
 pub(super) fn height(note: &Written) -> i32 {
-    let swara = note.swara;
+    pitch(note.swara)
+}
+
+/// The same, before the note has its place in a melody.
+pub(super) fn pitch(swara: Swara) -> i32 {
     i32::from(WHITE_KEYS[usize::from(swara.degree)]) + 12 * (marked(swara) + i32::from(swara.octave.unwrap_or(0)))
 }
 

@@ -132,35 +132,45 @@ const THEKA: &str = "dha dhin dhi dhe ta tin ti tu tun tit tita na ge ke ka kat 
                      तिरकिट धागे तागे किट गदि गन गिन कत्ता दिं ਤਿਰਕਟ ਕੱਤ তে টে তেরেকেটে";
 const PLECTRUM: &str = "da ra dir diri dara dra dar दा रा दिर दारा द्रा";
 
-/// The longest word that is looked up, in folded bytes.
+/// The longest word in brackets that may say something of a note, in folded bytes.
 const LONGEST: usize = 24;
 
-/// A folded word without what writers differ in: case, marks and the length of vowels.
-fn key(word: impl Iterator<Item = u8>) -> ([u8; LONGEST], usize) {
-    const UNSAID: [u8; 6] = [KOMAL, MANDRA, TAAR, TIVRA, indic('्'), indic('ੱ')];
-    const EVENED: [(char, char); 2] = [('ी', 'ि'), ('ू', 'ु')];
-    let (mut key, mut length) = ([0; LONGEST], 0usize);
-    for byte in word.filter(|byte| !UNSAID.contains(byte)).take(LONGEST).map(|byte| byte.to_ascii_lowercase()) {
-        let joined = match (key[length.saturating_sub(1)], byte) {
+/// A folded word without what writers differ in: case, marks and the length of vowels. Its last sixteen bytes are
+/// packed into a number, and every word of the lists is shorter than that.
+fn key(word: impl Iterator<Item = u8>) -> u128 {
+    /// What each byte counts as, or 0 if it is unsaid.
+    static EVENED: [u8; 256] = {
+        let (mut table, mut byte) = ([0; 256], 0);
+        while byte < 256 {
+            table[byte] = match (byte as u8).to_ascii_lowercase() {
+                KOMAL | MANDRA | TAAR | TIVRA => 0,
+                it if it == indic('्') || it == indic('ੱ') => 0,
+                it if it == indic('ी') => indic('ि'),
+                it if it == indic('ू') => indic('ु'),
+                b'w' => b'v',
+                it => it,
+            };
+            byte += 1;
+        }
+        table
+    };
+    const E_AA: (u8, u8) = (indic('े'), indic('ा'));
+    word.map(|byte| EVENED[usize::from(byte)]).filter(|&byte| byte != 0).fold(0, |key, byte| {
+        let joined = match (key as u8, byte) {
             (b'a', b'a') => b'a',
             (b'e', b'e') | (b'i', b'i') => b'i',
             (b'o', b'o') => b'u',
             // Bengali may write its o in two parts.
-            (first, second) if [first, second] == [indic('े'), indic('ा')] => indic('ो'),
-            _ => {
-                length += 1;
-                let evened = EVENED.iter().find(|(long, _)| indic(*long) == byte).map(|(_, short)| indic(*short));
-                evened.unwrap_or(if byte == b'w' { b'v' } else { byte })
-            }
+            E_AA => indic('ो'),
+            _ => return key << 8 | u128::from(byte),
         };
-        key[length - 1] = joined;
-    }
-    (key, length)
+        key & !255 | u128::from(joined)
+    })
 }
 
 /// A word's class, and -1 if it is Hindustani or 1 if it is Carnatic.
 fn entry(word: &[u8]) -> Option<(Class, i8)> {
-    static WORDS: LazyLock<FxHashMap<[u8; LONGEST], (Class, i8)>> = LazyLock::new(|| {
+    static WORDS: LazyLock<FxHashMap<u128, (Class, i8)>> = LazyLock::new(|| {
         let mut words = FxHashMap::default();
         for (class, list) in VOCABULARY {
             let mut side = 0;
@@ -168,18 +178,20 @@ fn entry(word: &[u8]) -> Option<(Class, i8)> {
                 match word {
                     "<" => side = -1,
                     ">" => side = 1,
-                    _ => _ = words.entry(key(word.chars().flat_map(fold)).0).or_insert((class, side)),
+                    _ => _ = words.entry(key(word.chars().flat_map(fold))).or_insert((class, side)),
                 }
             }
         }
         words
     });
-    let (mut key, length) = key(word.iter().copied());
+    let key = key(word.iter().copied());
+    let is_longer_than = |bytes: u32| key >> (8 * bytes) != 0;
     WORDS.get(&key).copied().or_else(|| {
-        if length > 4 && (word.ends_with(b"taal") || key[..length].ends_with(&['त', 'ा', 'ल'].map(indic))) {
+        if is_longer_than(4) && (word.ends_with(b"taal") || key.to_be_bytes().ends_with(&['त', 'ा', 'ल'].map(indic)))
+        {
             return Some((Tala, -1));
         }
-        (length > 3 && std::mem::take(&mut key[length - 1]) == b's').then(|| WORDS.get(&key).copied())?
+        (is_longer_than(3) && key as u8 == b's').then(|| WORDS.get(&(key >> 8)).copied())?
     })
 }
 
@@ -224,10 +236,10 @@ pub(super) fn split(bytes: &[u8], span: Range<usize>) -> impl Iterator<Item = Ra
 
 /// Whether a line is three or more syllables of a tabla, or else of a plectrum.
 pub(super) fn are_beaten(line: &[u8], plucked: bool) -> bool {
-    static KEYS: LazyLock<[Vec<[u8; LONGEST]>; 2]> = LazyLock::new(|| {
-        [THEKA, PLECTRUM].map(|list| list.split_whitespace().map(|word| key(word.chars().flat_map(fold)).0).collect())
+    static KEYS: LazyLock<[Vec<u128>; 2]> = LazyLock::new(|| {
+        [THEKA, PLECTRUM].map(|list| list.split_whitespace().map(|word| key(word.chars().flat_map(fold))).collect())
     });
-    let is_listed = |word: Range<usize>| KEYS[usize::from(plucked)].contains(&key(line[word].iter().copied()).0);
+    let is_listed = |word: Range<usize>| KEYS[usize::from(plucked)].contains(&key(line[word].iter().copied()));
     split(line, 0..line.len()).all(is_listed) && split(line, 0..line.len()).nth(2).is_some()
 }
 

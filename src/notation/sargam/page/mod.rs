@@ -1,9 +1,13 @@
 //! A page is lines with roles. Each line first gets the role that it has by itself (`line`), and then the page as a
-//! whole corrects it: by the lyrics under the notes (`lyrics`), and by what describes the raga (`theory`).
+//! whole corrects it: by rows of octave dots (`marks`), by the lyrics under the notes (`lyrics`), and by what describes
+//! the raga (`theory`). Before all that, a text is cut into its pieces (`outline`, `pieces` and `seams`).
 
 mod line;
 mod lyrics;
+mod marks;
+mod outline;
 mod pieces;
+mod seams;
 mod theory;
 mod title;
 
@@ -17,10 +21,8 @@ use super::script::{SA, Script, Style, Swara};
 use super::signs;
 use crate::notation::error::lines;
 use crate::notation::plain::{Plain, Remark};
-use crate::notation::{Cause, NoticeKind, ReadError, Role};
+use crate::notation::{Cause, NoticeKind, ReadError, Role, UNREAD_PERCENT};
 
-/// The most cells in a hundred that may be unreadable.
-const UNREAD_PERCENT: u32 = 3;
 /// The most headings that are looked for in one line.
 const HEADINGS: usize = 32;
 
@@ -29,6 +31,10 @@ pub(super) struct Page {
     pub style: Style,
     pub tokens: Vec<Token>,
     pub lines: Vec<Line>,
+    /// The number of each row of marks that was read, and that of its notes. Such a row is not among the lines.
+    mark_rows: Vec<(usize, usize)>,
+    /// The rows of marks that fit no notes.
+    loose_marks: Vec<Range<u32>>,
 }
 
 /// The number and the bytes of each line that is not blank.
@@ -47,7 +53,8 @@ pub(super) fn narrow(span: &Range<usize>) -> Range<u32> {
 impl Page {
     pub fn scan(plain: &Plain, style: Style) -> Self {
         let bytes = &*plain.bytes;
-        let mut page = Self { style, tokens: Vec::with_capacity(bytes.len().min(4096)), lines: Vec::new() };
+        let (tokens, (lines, mark_rows, loose_marks)) = (Vec::with_capacity(bytes.len().min(4096)), Default::default());
+        let mut page = Self { style, tokens, lines, mark_rows, loose_marks };
         for (number, span) in written_lines(bytes) {
             let mut rest = Some(span.start);
             for count in 0.. {
@@ -63,6 +70,9 @@ impl Page {
             }
         }
         if page.lines.len() > 1 && !style.lenient {
+            if style.script != Script::Western {
+                page.attach_marks(plain);
+            }
             if matches!(style.script, Script::Letters | Script::Omenad) && !style.carnatic {
                 page.tell_strokes(bytes);
             }
@@ -75,7 +85,12 @@ impl Page {
     /// Whether another style finds notes in a line where this one found none, or a fault.
     pub fn is_rivalled_by(&self, plain: &Plain, style: Style) -> bool {
         let mut tokens = Vec::new();
-        self.lines.iter().filter(|line| !line.tally.is_clean()).any(|line| {
+        let is_of_script = |byte: &u8| {
+            if matches!(style.script, Script::Indic(_)) { !byte.is_ascii() } else { byte.is_ascii_alphabetic() }
+        };
+        let may_have_notes =
+            |line: &&Line| !line.tally.is_clean() && plain.bytes[line.span.clone()].iter().any(is_of_script);
+        self.lines.iter().filter(may_have_notes).any(|line| {
             tokens.clear();
             let rival = Line::read(plain, line.number, line.span.clone(), style, &mut tokens);
             rival.has_notes && rival.tally.notes > 0
@@ -143,14 +158,18 @@ impl Page {
     /// Each line's number and role. A line with several parts is notes if any part is.
     pub fn roles(&self) -> Vec<(usize, Role)> {
         let role = |parts: &[Line]| parts.iter().find(|part| part.role == Role::Notes).unwrap_or(&parts[0]).role;
-        self.lines.chunk_by(|a, b| a.number == b.number).map(|parts| (parts[0].number, role(parts))).collect()
+        let lines = self.lines.chunk_by(|a, b| a.number == b.number);
+        let mut roles: Vec<_> = lines.map(|parts| (parts[0].number, role(parts))).collect();
+        roles.extend(self.roles_of_marks(&roles));
+        roles.sort_by_key(|&(number, _)| number);
+        roles
     }
 
     /// Remarks on all that looked like notes and is not in the melody.
     ///
     /// Fails if there are no notes, or if more cells are unreadable than a piece of this length may have.
     pub fn check(&self, plain: &Plain, strict: bool) -> Result<Vec<Remark>, ReadError> {
-        let mut remarks = Vec::new();
+        let mut remarks: Vec<_> = self.remarks_on_marks().collect();
         let (mut cells, mut unread, mut first) = (0u64, 0u64, None);
         for line in &self.lines {
             let tally = &line.tally;
@@ -179,8 +198,7 @@ impl Page {
                 remarks.push((token.span.clone(), NoticeKind::Unread, "this is not a note, and leaves a gap"));
             }
         }
-        if let Some((kind, span, has_words)) =
-            first.filter(|_| strict || 100 * unread > u64::from(UNREAD_PERCENT) * cells)
+        if let Some((kind, span, has_words)) = first.filter(|_| strict || 100 * unread > UNREAD_PERCENT as u64 * cells)
         {
             let message = match kind {
                 Unread::Numbered => {

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
+use super::narrow;
+use super::outline::{self, Row};
+use super::seams::{self, Seam};
 use super::title::{self, Name};
-use super::{narrow, written_lines};
 use crate::notation::error::lines;
 use crate::notation::plain::{Plain, is_letter};
-use crate::notation::sargam::dialects;
-use crate::notation::sargam::words::{self, Class, Said};
+use crate::notation::sargam::words::Class;
 use crate::notation::{Hints, Role};
 
 /// One piece of a text. Ranges are bytes of the text, and cover whole lines.
@@ -22,62 +23,8 @@ pub(crate) struct Part {
     pub raga: Option<String>,
     /// The first line of each stretch after it that describes some other raga, and has no composition.
     pub asides: Vec<usize>,
-}
-
-/// A line that is not blank, as far as it bears on where pieces start.
-struct Row {
-    number: usize,
-    said: Said,
-    name: Option<Name>,
-    /// Whether it is a `title:` or an `id:`.
-    is_titled: bool,
-    /// Whether it is a `key: value` line.
-    is_field: bool,
-    follows_blank: bool,
-    is_latin: bool,
-    /// Whether it is one or two words that could be a name, and nothing else.
-    is_bare_name: bool,
-    /// `Notes`, `Theory` or `Other`.
-    role: Role,
-}
-
-impl Row {
-    fn read(bytes: &[u8], number: usize, span: Range<usize>, follows_blank: bool) -> Self {
-        let line = &bytes[span.clone()];
-        // Most lines are letters that spell nothing. With no early exit, the search takes many bytes at a time.
-        let is_vowel = |byte: u8| b"aeiou".iter().fold(false, |is, &vowel| is | (byte == vowel));
-        let has_words =
-            line.iter().map(|byte| byte | 0x20).fold(false, |has, byte| has | is_vowel(byte) | (byte >= 0x80));
-        let said = if has_words { Said::of(line) } else { Said::default() };
-        let key = line.iter().take(24).position(|&byte| byte == b':').map(|end| line[..end].trim_ascii());
-        let is_titled = key
-            .is_some_and(|key| [&b"title"[..], b"id", b"song", b"name"].iter().any(|it| key.eq_ignore_ascii_case(it)));
-        let is_field = key.is_some_and(|key| key.iter().all(|&byte| is_letter(byte)));
-        let is_bare_name = (1..=2).contains(&said.unknown)
-            && said.topic.is_none()
-            && !line.iter().any(|byte| b":|-,".contains(byte))
-            && words::split(line, 0..line.len()).all(|word| word.len() > 2 && !line[word.start].is_ascii_lowercase());
-        let name = said.has_raga.then(|| title::name(bytes, span.clone())).flatten();
-        Self {
-            number,
-            said,
-            name,
-            is_titled,
-            is_field,
-            follows_blank,
-            is_latin: line.is_ascii(),
-            is_bare_name,
-            role: Role::Other,
-        }
-    }
-
-    fn title(&self) -> Option<&Name> {
-        self.name.as_ref().filter(|name| name.is_title)
-    }
-
-    fn opens(&self) -> bool {
-        self.said.topic == Some(Class::Opening) && self.said.first == Some(Class::Opening) && self.said.known == 1
-    }
+    /// The lines at which another piece may start, though the page does not make that sure.
+    pub seams: Vec<usize>,
 }
 
 /// What a stretch of rows has had so far.
@@ -114,34 +61,47 @@ fn spelled(plain: &Plain, name: &Name) -> String {
 /// The pieces of a text: one, unless titles or a fresh start part its notes.
 pub(crate) fn parts(text: &str, hints: &Hints) -> Vec<Part> {
     let plain = Plain::new(text);
-    let (bytes, mut last) = (&*plain.bytes, 0);
-    let read = |(number, span)| Row::read(bytes, number, span, number > std::mem::replace(&mut last, number) + 1);
-    let mut rows: Vec<_> = written_lines(bytes).map(read).collect();
+    let bytes = &*plain.bytes;
+    let mut rows = outline::rows(bytes);
 
     let count = |test: &dyn Fn(&Row) -> bool| rows.iter().filter(|row| test(row)).count();
     let is_head = |row: &Row| row.is_titled || row.title().is_some();
     let mut body = rows.iter().skip_while(|row| row.is_field && row.said.topic < Some(Class::Section) || is_head(row));
-    let heads = || rows.iter().enumerate().filter(|(index, row)| *index == 0 || row.follows_blank).map(|(_, row)| row);
+    let heads =
+        || rows.iter().enumerate().filter(|(index, row)| *index == 0 || row.follows_blank()).map(|(_, row)| row);
     let is_notebook = heads().nth(1).is_some() && heads().all(|row| row.is_bare_name);
     let may_part = is_notebook
+        || seams::may_have_any(&rows)
         || body.any(is_head)
         || count(&|row| row.title().is_some()) > 1
         || count(&Row::opens) > 1
         || count(&|row| row.said.first == Some(Class::Scale)) > 2
         || count(&|row| row.said.has_form && row.said.is_heading() && !row.is_field) > 1;
     if may_part {
-        let roles = dialects::roles_in_any(&plain, hints);
-        rows.iter_mut().for_each(|row| row.role = roles.get(row.number).copied().unwrap_or(Role::Other));
+        outline::find_notes(&plain, hints, &mut rows);
     }
     // Each paragraph is a name and then notes. Were the names lyrics, there would be more of them.
-    let is_tune =
-        |rows: &[Row]| rows.len() > 1 && rows[1..].iter().all(|row| row.role != Role::Other || row.said.is_heading());
+    let has_words = |row: &Row| bytes[row.span.clone()].iter().any(|&byte| is_letter(byte));
+    let is_music = |row: &Row| row.role != Role::Other || row.said.is_heading() || !has_words(row);
+    let is_tune = |rows: &[Row]| rows.len() > 1 && rows[1..].iter().all(is_music);
     if is_notebook
-        && rows.chunk_by(|_, row| !row.follows_blank).all(|rows| rows[0].role == Role::Other && is_tune(rows))
+        && rows.chunk_by(|_, row| !row.follows_blank()).all(|rows| rows[0].role == Role::Other && is_tune(rows))
     {
-        rows.chunk_by_mut(|_, row| !row.follows_blank).for_each(|rows| rows[0].is_titled = true);
+        rows.chunk_by_mut(|_, row| !row.follows_blank()).for_each(|rows| rows[0].is_titled = true);
     }
-    let stretches = stretches(bytes, &rows);
+    let mut stretches = stretches(bytes, &rows);
+    let mut doubts = Vec::new();
+    for Stretch { rows: own, .. } in &stretches {
+        for Seam { row, is_sure, is_foreign } in seams::seams(bytes, &rows[own.clone()]) {
+            let row = &mut rows[own.start + row];
+            (row.is_seam, row.is_foreign) = (is_sure, is_sure && is_foreign);
+            doubts.extend((!is_sure).then_some(row.number));
+        }
+    }
+    if rows.iter().any(|row| row.is_seam) {
+        stretches = self::stretches(bytes, &rows);
+    }
+    let mut doubts = doubts.into_iter().peekable();
 
     let starts: Vec<_> = lines(text.as_bytes()).map(|line| line.start).collect();
     let start_of = |row: usize| rows.get(row).map_or(text.len(), |row| starts[row.number - 1]);
@@ -149,7 +109,7 @@ pub(crate) fn parts(text: &str, hints: &Hints) -> Vec<Part> {
     let (mut parts, mut handed_down, mut asides): (Vec<Part>, _, _) = (Vec::new(), None, Vec::new());
     for (index, stretch) in stretches.iter().enumerate() {
         let name = stretch.named.and_then(|row| rows[row].name.as_ref());
-        if name.is_some() {
+        if name.is_some() || rows.get(stretch.title).is_some_and(|row| row.is_foreign) {
             handed_down = name.filter(|_| stretch.hands_down);
         }
         let line = if index == 0 { 1 } else { rows[stretch.rows.start].number };
@@ -158,9 +118,9 @@ pub(crate) fn parts(text: &str, hints: &Hints) -> Vec<Part> {
             continue;
         }
         // With no blank line between two pieces, what lies between their notes and the title may be about either.
-        let is_parted = rows.get(stretch.rows.start).is_some_and(|row| row.follows_blank) && index > 0;
+        let is_parted = rows.get(stretch.rows.start).is_some_and(|row| row.follows_blank()) && index > 0;
         let after_notes = stretch.last.map_or(stretch.rows.end, |last| last + 1);
-        let blank = (after_notes..=stretch.rows.end).find(|&row| rows.get(row).is_none_or(|row| row.follows_blank));
+        let blank = (after_notes..=stretch.rows.end).find(|&row| rows.get(row).is_none_or(|row| row.follows_blank()));
         parts.push(Part {
             span: starts[line - 1]..start_of(stretch.rows.end),
             line,
@@ -168,6 +128,10 @@ pub(crate) fn parts(text: &str, hints: &Hints) -> Vec<Part> {
                 ..start_of(blank.unwrap_or(after_notes)),
             raga: name.or(handed_down).map(|name| spelled(&plain, name)),
             asides: std::mem::take(&mut asides),
+            seams: std::iter::from_fn(|| {
+                doubts.next_if(|&line| rows.get(stretch.rows.end).is_none_or(|next| line < next.number))
+            })
+            .collect(),
         });
     }
     parts
@@ -189,7 +153,7 @@ fn stretches(bytes: &[u8], rows: &[Row]) -> Vec<Stretch> {
             && let Some(title) = now.parted_at(bytes, rows, index, section)
         {
             // The title's paragraph goes with it, unless the notes before are in that paragraph too.
-            let start = (last + 1..=title).rev().find(|&row| rows[row].follows_blank).unwrap_or(title);
+            let start = (last + 1..=title).rev().find(|&row| rows[row].follows_blank()).unwrap_or(title);
             now.rows.end = start;
             all.push(std::mem::replace(&mut now, Stretch { rows: start..start, title, ..Stretch::default() }));
         }
@@ -240,7 +204,9 @@ impl Stretch {
     fn parted_at(&self, bytes: &[u8], rows: &[Row], index: usize, section: Option<Class>) -> Option<usize> {
         let (row, last) = (&rows[index], self.last?);
         let goes_on = row.said.continues || section == Some(Class::Section) || self.has_opening && section.is_none();
-        if row.is_titled && (self.is_titled || row.follows_blank) && (self.has_melody || self.is_titled) {
+        if row.is_seam
+            || row.is_titled && (self.is_titled || row.follows_blank()) && (self.has_melody || self.is_titled)
+        {
             return Some(index);
         }
         if let Some(name) = row.title() {
@@ -251,12 +217,12 @@ impl Stretch {
                 Role::Notes => self.is_inline && !is_same,
                 Role::Theory => own.is_some() && !is_same && !self.has_melody,
                 // A verse may open with the word too.
-                _ if index == last + 1 && !row.follows_blank && !name.is_plain && section.is_none() => false,
+                _ if index == last + 1 && !row.follows_blank() && !name.is_plain && section.is_none() => false,
                 // A running head repeats the title, and a composition's own title follows its raga's description.
                 _ if is_same => {
                     self.has_melody
                         && !goes_on
-                        && (section == Some(Class::Opening) || row.said.has_form || row.is_field && row.follows_blank)
+                        && (section == Some(Class::Opening) || row.said.has_form || row.is_field && row.follows_blank())
                         && !row.said.is_theory()
                 }
                 // A hymn's own heading may come between a sthayi and its antara.
@@ -267,7 +233,7 @@ impl Stretch {
                 {
                     false
                 }
-                _ if own.is_none() => self.has_melody && (row.follows_blank || !row.is_field),
+                _ if own.is_none() => self.has_melody && (row.follows_blank() || !row.is_field),
                 _ => {
                     !row.said.continues
                         && (self.has_melody || !self.named.is_some_and(|named| is_translation(row, &rows[named])))
@@ -281,7 +247,7 @@ impl Stretch {
             || row.said.first == Some(Class::Scale) && self.has_scale && self.has_melody;
         let is_heading = |row: &Row| {
             row.said.has_form && !row.is_field
-                || row.follows_blank && row.said.topic.is_none() && (1..=6).contains(&row.said.unknown)
+                || row.follows_blank() && row.said.topic.is_none() && (1..=6).contains(&row.said.unknown)
         };
         if starts_afresh {
             return ((last + 1).max(index.saturating_sub(12))..index).find(|&row| is_heading(&rows[row]));
@@ -291,7 +257,7 @@ impl Stretch {
             first.said.has_form && first.said.topic == row.said.topic && first.said.is_heading() && !first.is_field
         };
         let is_next = is_form
-            && row.follows_blank
+            && row.follows_blank()
             && row.role == Role::Other
             && !row.is_field
             && row.said.is_heading()
