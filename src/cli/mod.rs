@@ -8,6 +8,7 @@ mod eval;
 mod identify;
 mod input;
 mod inspect;
+mod print;
 mod ragas;
 mod read;
 mod reproduce;
@@ -26,6 +27,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::{CommandFactory, Parser};
 
+use self::print::{draw_staves, indented, percent, place, warn, write_json};
 use crate::{Identifier, Piece};
 
 const EXAMPLES: &str = "Examples:
@@ -112,52 +114,4 @@ fn load(path: Option<&Path>) -> anyhow::Result<&'static Identifier> {
 fn label(piece: &Piece) -> Option<&str> {
     let label = piece.label.as_deref()?;
     Some(Identifier::shipped().of(piece.melody().tradition).ok()?.resolve(label).unwrap_or(label))
-}
-
-/// A probability as a percentage that never rounds to certainty either way.
-fn percent(probability: f32) -> String {
-    match 100.0 * probability {
-        ..0.05 => "<0.1%".to_owned(),
-        99.95.. => ">99.9%".to_owned(),
-        percent => format!("{percent:.1}%"),
-    }
-}
-
-/// Writes to standard error, with users' text made harmless. A closed stream is no reason to stop.
-fn warn(message: impl std::fmt::Display) {
-    for line in message.to_string().lines() {
-        let _ = writeln!(io::stderr(), "{}", crate::escape::terminal(line));
-    }
-}
-
-/// Writes one line of `--json` output.
-fn write_json(out: &mut dyn Write, value: &impl serde::Serialize) -> io::Result<()> {
-    serde_json::to_writer(&mut *out, value)?;
-    writeln!(out)
-}
-
-/// Some notes as people count them, from 1, with the first one's line and column.
-fn place(notes: std::ops::Range<usize>, in_text: Option<(u32, u32)>) -> String {
-    let notes = if notes.len() == 1 {
-        format!("note {}", notes.end)
-    } else {
-        format!("notes {}-{}", notes.start + 1, notes.end)
-    };
-    in_text.map_or_else(|| notes.clone(), |(line, column)| format!("{notes} (line {line}, column {column})"))
-}
-
-fn indented(out: &mut dyn Write, spaces: usize, lines: impl std::fmt::Display) -> io::Result<()> {
-    lines.to_string().lines().try_for_each(|line| writeln!(out, "{}", format!("{:spaces$}{line}", "").trim_end()))
-}
-
-/// Writes the picture that `--svg` asks for, of no more staves than a viewer can show.
-fn draw_staves<'a>(
-    picture: &crate::pipeline::Output,
-    staves: impl ExactSizeIterator<Item = crate::draw::Staff<'a>>,
-) -> anyhow::Result<()> {
-    const MOST: usize = 200;
-    if staves.len() > MOST {
-        warn(format_args!("the picture has the first {MOST} of {}", staves.len()));
-    }
-    Ok(picture.write(crate::draw::svg(staves.take(MOST)).as_bytes())?)
 }

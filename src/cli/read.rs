@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use super::input::Input;
 use super::table::Table;
-use super::write_json;
+use super::{place, write_json};
 use crate::api::{Columns, PieceReply};
 use crate::escape::terminal;
 use crate::notation::Section;
@@ -90,8 +90,7 @@ fn describe(piece: &Piece, out: &mut dyn Write) -> io::Result<()> {
         row("ambiguous", "the spelling fits both dialects: choose one with --dialect")?;
     }
     for Section { kind, notes } in &reading.sections {
-        let place =
-            if notes.is_empty() { "cut".to_owned() } else { format!("notes {}-{}", notes.start + 1, notes.end) };
+        let place = if notes.is_empty() { "cut".to_owned() } else { place(notes.clone(), None) };
         row("section", &format!("{}, {place}", name(kind)))?;
     }
     let mut lines: Vec<(String, Vec<String>)> = Vec::new();

@@ -9,6 +9,8 @@ use crate::notation::ReadError;
 
 /// The most bytes in one piece's text, in one row, or in a MIDI file. A file may have any number of rows.
 pub const MAX_PIECE_BYTES: usize = crate::notation::MAX_TEXT;
+/// The most bytes, and the most lines, in a text of several pieces.
+pub(super) const MAX_PAGE: (usize, usize) = (16 << 20, 1_000_000);
 /// The most bytes in an XML file or a JSON array, which are read whole.
 pub const MAX_DOCUMENT_BYTES: usize = 32 << 20;
 

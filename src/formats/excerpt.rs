@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::fields::advance;
+use super::places::advance;
 use crate::Piece;
 use crate::notation::{self, Hints, ReadError, Reading};
 

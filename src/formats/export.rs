@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::ops::ControlFlow;
 
 use super::entry::{Entry, Sink, Skip};
-use super::fields::{Field, advance, plain};
-use super::layout::{Layout, Rank, USUAL_NAMES};
+use super::fields::{Field, Fields, plain};
+use super::layout::{Layout, Rank, USUAL_NAMES, holds_notes};
+use super::places::advance;
 use super::privacy::{Key, Privacy, is_private_name};
 use super::row::Cells;
 use super::tree::{Member, Node};
@@ -97,7 +98,7 @@ impl<'a> Export<'a> {
     fn has_notes(&self, members: &[Member]) -> bool {
         let mut notes =
             members.iter().filter(|(key, _)| plain(key) == "notes").filter_map(|(_, value)| value.as_cell());
-        notes.any(|cell| super::layout::holds_notes(&cell, self.hints))
+        notes.any(|cell| holds_notes(&cell, self.hints))
     }
 
     fn descend<'n>(
@@ -224,9 +225,7 @@ fn is_shared((key, value): &Member) -> bool {
     match Field::named(key) {
         Some(Field::Raga | Field::Genre | Field::Licence | Field::Source) => true,
         Some(Field::Mode) => crate::notation::mode_field(text).0.is_some(),
-        Some(field @ (Field::Tradition | Field::Dialect | Field::Tonic)) => {
-            super::fields::Fields::default().set(field, text).is_ok()
-        }
+        Some(field @ (Field::Tradition | Field::Dialect | Field::Tonic)) => Fields::default().set(field, text).is_ok(),
         _ => false,
     }
 }

@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 
 use super::entry::{Entry, MAX_DOCUMENT_BYTES, MAX_PIECE_BYTES, Row, Sink};
 use super::export::Export;
-use super::fields::advance;
+use super::places::advance;
 use super::privacy::Privacy;
 use super::stream;
 use super::tree::Node;

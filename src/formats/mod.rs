@@ -12,6 +12,7 @@ mod kind;
 mod layout;
 mod midi;
 mod musicxml;
+mod places;
 mod plain;
 mod privacy;
 mod row;
@@ -52,15 +53,15 @@ use crate::notation::{Cause, Hints, ReadError};
 /// # Ok::<(), pakad::notation::ReadError>(())
 /// ```
 pub fn read_text(text: &str, hints: &Hints) -> Result<Piece, ReadError> {
+    if text.len() > MAX_PIECE_BYTES {
+        return Err(stream::too_large("text", MAX_PIECE_BYTES));
+    }
     excerpt::only(read_texts(text, hints))
 }
 
 /// Reads each piece of a text that may hold several, as [`read_text`] reads one. Their ids end with their lines.
 pub fn read_texts<'a>(text: &'a str, hints: &'a Hints) -> impl Iterator<Item = Result<Piece, ReadError>> + 'a {
-    let pieces = match text.len() {
-        ..=MAX_PIECE_BYTES => plain::pieces("notes", text, Format::Page, hints),
-        _ => Box::new(std::iter::once(Err(stream::too_large("text", MAX_PIECE_BYTES)))),
-    };
+    let pieces = plain::pieces("notes", text, Format::Page, hints);
     pieces.map(|piece| piece.map_err(|error| if hints.private { privacy::conceal(error) } else { error }))
 }
 

@@ -3,12 +3,12 @@
 use std::io::{BufReader, Read};
 use std::ops::ControlFlow;
 
-use super::entry::{MAX_DOCUMENT_BYTES, MAX_PIECE_BYTES, Sink};
+use super::entry::{MAX_DOCUMENT_BYTES, MAX_PAGE, Sink};
 use super::fields::Fields;
 use super::kind::Format;
 use super::{gabc, json, musicxml, sangeet, stream, table, text, volpiano, xml};
 use crate::Piece;
-use crate::notation::{Hints, Locator, ReadError};
+use crate::notation::{self, Hints, Locator, ReadError};
 
 /// An error here ends the file.
 pub(super) fn read(
@@ -34,7 +34,7 @@ pub(super) fn read(
     if format == Format::Table || format == Format::Any && table::is_evident(start, hints) {
         return table::read(name, start, input, hints, each);
     }
-    let text = stream::text(input, MAX_PIECE_BYTES)?;
+    let text = stream::text(input, MAX_PAGE.0)?;
     Ok(pieces(name, &text, format, hints).try_for_each(|piece| each(piece.into(), None)))
 }
 
@@ -45,6 +45,11 @@ pub(super) fn pieces<'a>(
     format: Format,
     hints: &'a Hints,
 ) -> Box<dyn Iterator<Item = Result<Piece, ReadError>> + 'a> {
+    let (bytes, lines) = MAX_PAGE;
+    if text.len() > bytes || text.len() > lines && notation::lines(text.as_bytes()).nth(lines).is_some() {
+        let message = format!("this text is over the limit of {} MiB or {lines} lines", bytes >> 20);
+        return Box::new(std::iter::once(Err(ReadError::new(message))));
+    }
     let mut locator = Locator::new(text);
     Box::new(unplaced(name, text, format, hints).map(move |mut piece| {
         piece.iter_mut().for_each(|piece| locator.locate(&mut piece.reading, hints));

@@ -4,8 +4,9 @@ use std::fmt::Display;
 
 use super::entry::{Entry, Row, Skip};
 use super::excerpt::only;
-use super::fields::{Field, Fields, byte_at};
+use super::fields::{Field, Fields};
 use super::layout::Layout;
+use super::places::byte_at;
 use super::privacy::Privacy;
 use super::{gabc, text};
 use crate::notation::{self, Cause, Dialect, Hints, Lyrics, ReadError};

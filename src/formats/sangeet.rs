@@ -2,7 +2,8 @@
 
 use roxmltree::Node;
 
-use super::fields::{Field, Fields, offset, placed};
+use super::fields::{Field, Fields};
+use super::places::{byte_at, placed};
 use super::xml;
 use crate::Piece;
 use crate::notation::{self, Dialect, Hints, ReadError, Reading};
@@ -41,7 +42,8 @@ fn read_sheet(root: Node) -> Result<Reading, ReadError> {
     }
     let file = root.document().input_text();
     let reading = notation::read_sangeet(&keys).map_err(|error| {
-        let cell = offset(&keys, &error).and_then(|at| cells.iter().rfind(|(start, _)| *start <= at));
+        let cell =
+            byte_at(&keys, error.line, error.column).and_then(|at| cells.iter().rfind(|(start, _)| *start <= at));
         let Some((_, span)) = cell else { return ReadError { line: None, column: None, ..error } };
         let within = error.text.as_ref().and_then(|text| file[span.clone()].find(text.as_str()));
         placed(file, span.start + within.unwrap_or(0), error)

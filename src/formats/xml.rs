@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use roxmltree::{Document, Node, ParsingOptions};
 
-use super::fields::{Field, Fields, placed};
+use super::fields::{Field, Fields};
+use super::places::placed;
 use super::privacy::{Key, Privacy};
 use super::stream;
 use crate::notation::{Hints, ReadError};
@@ -49,9 +50,13 @@ pub(super) fn parse(text: &str) -> Result<Document<'_>, ReadError> {
              {MAX_DECLARATIONS} declarations"
         )));
     }
+    let too_many = || ReadError::new(format!("XML may have at most {MAX_NODES} nodes, and twice as many attributes"));
+    if text.bytes().filter(|&byte| byte == b'=').count() > 2 * MAX_NODES as usize {
+        return Err(too_many());
+    }
     let options = ParsingOptions { allow_dtd: true, nodes_limit: MAX_NODES, ..ParsingOptions::default() };
     let document = Document::parse_with_options(text, options).map_err(|error| match error {
-        roxmltree::Error::NodesLimitReached => ReadError::new(format!("XML may have at most {MAX_NODES} nodes")),
+        roxmltree::Error::NodesLimitReached => too_many(),
         _ => ReadError::new(format!("bad XML: {error}")),
     })?;
     if let Some(node) = document.descendants().find(|node| node.ancestors().nth(MAX_DEPTH + 1).is_some()) {

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::error::lines;
-use super::{Dialect, FlatScope, Hints, MAX_NOTES, NoticeKind, ReadError, Reading, UNREAD_PERCENT};
+use super::{Dialect, FlatScope, Hints, Locator, MAX_NOTES, NoticeKind, ReadError, Reading, UNREAD_PERCENT};
 use crate::melody::WHITE_KEYS;
 use crate::{Boundary, Melody, Note, Tradition};
 
@@ -139,18 +138,9 @@ impl Chant {
         if self.notes.is_empty() {
             return Err(ReadError::no_notes());
         }
-        // Each place is counted on from the one before, so that the text is gone through once.
-        let (mut counted, mut line, mut column) = (0, 1, 1);
-        let notices = self.remarks.into_iter().map(|Remark { kind, span, message }| {
-            let mut between = &text[counted..span.start];
-            if between.contains('\n') || between.contains('\r') {
-                let (ended, last) = lines(between.as_bytes()).enumerate().last().unwrap_or_default();
-                (between, line, column) = (&between[last], line + ended, 1);
-            }
-            (counted, column) = (span.start, column + between.chars().count());
-            let placed = ReadError { line: Some(line), column: Some(column), ..ReadError::new(message) };
-            placed.with_text(&text[span]).notice(kind)
-        });
+        let mut locator = Locator::new(text);
+        let notices =
+            self.remarks.into_iter().map(|Remark { kind, span, message }| locator.notice(span, kind, message));
         let melody = Melody { tradition: Tradition::Chant, notes: self.notes };
         Ok(Reading { spans: self.spans, notices: notices.collect(), ..Reading::new(melody, dialect) })
     }

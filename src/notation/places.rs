@@ -1,8 +1,10 @@
-//! Turns each note's bytes into its line and column.
+//! Turns the bytes of notes and of notices into lines and columns.
 
-use super::{Hints, Reading};
+use std::ops::Range;
 
-/// Goes through a text once, for the readings in it, in their order.
+use super::{Hints, Notice, NoticeKind, ReadError, Reading};
+
+/// Goes through a text once, for the readings or the notices in it, in their order.
 pub(crate) struct Locator<'a> {
     text: &'a str,
     byte: usize,
@@ -23,6 +25,13 @@ impl<'a> Locator<'a> {
             reading.places = vec![self.place; order.len()];
             order.into_iter().for_each(|note| reading.places[note] = self.at(reading.spans[note].start as usize));
         }
+    }
+
+    /// A notice that quotes some bytes of the text.
+    pub(super) fn notice(&mut self, span: Range<usize>, kind: NoticeKind, message: &str) -> Notice {
+        let (line, column) = self.at(span.start);
+        let error = ReadError { column: Some(column as usize), ..ReadError::new(message) };
+        error.on_line(line as usize).with_text(&self.text[span]).notice(kind)
     }
 
     fn at(&mut self, byte: usize) -> (u32, u32) {

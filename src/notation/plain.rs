@@ -6,8 +6,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::error::lines;
-use super::{Notice, NoticeKind, ReadError};
+use super::{Locator, Notice, NoticeKind, ReadError};
 
 /// A letter of any other script.
 pub(super) const LETTER: u8 = 1;
@@ -87,16 +86,10 @@ impl<'a> Plain<'a> {
     /// Gives remarks on folded bytes their lines and columns, in one pass over the text.
     pub fn notices(&self, mut remarks: Vec<Remark>) -> Vec<Notice> {
         remarks.sort_by_key(|remark| remark.0.start);
-        let (mut at, mut line, mut column) = (0, 1, 1);
+        let mut locator = Locator::new(self.text);
         let place = |(span, kind, message): Remark| {
             let span = self.origin(span);
-            let (start, end) = (span.start as usize, span.end as usize);
-            let passed = &self.text[at..start];
-            let (breaks, last) = lines(passed.as_bytes()).enumerate().last().unwrap_or_default();
-            (at, line, column) =
-                (start, line + breaks, passed[last].chars().count() + if breaks > 0 { 1 } else { column });
-            let error = ReadError { column: Some(column), ..ReadError::new(message) };
-            error.on_line(line).with_text(&self.text[start..end]).notice(kind)
+            locator.notice(span.start as usize..span.end as usize, kind, message)
         };
         remarks.into_iter().map(place).collect()
     }

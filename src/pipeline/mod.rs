@@ -31,7 +31,6 @@ pub use table::add_tables;
 pub(crate) use table::read_tuning;
 
 use crate::Identifier;
-use crate::artifact::ARTIFACT;
 
 /// The largest artifact or model that is loaded from a file.
 const MAX_STORED: u64 = 1 << 28;
@@ -46,10 +45,7 @@ pub fn load(path: &Path) -> Result<Identifier, Error> {
 }
 
 fn is_artifact(path: &Path) -> bool {
-    let mut magic = [0; 8];
-    path.is_file()
-        && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
-        && magic == ARTIFACT.magic
+    path.is_file() && Kind::ARTIFACT.is_at(path).unwrap_or(false)
 }
 
 /// The bytes of an artifact or a segmenter model.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use super::Error;
+use crate::artifact::ARTIFACT;
 use crate::segment::Segmenter;
 use crate::{Identifier, LoadError, formats};
 
@@ -24,7 +25,7 @@ impl Kind {
     /// An artifact.
     pub const ARTIFACT: Self = Self {
         name: "an artifact",
-        starts: |start| start.starts_with("PAKADART"),
+        starts: |start| start.as_bytes().starts_with(&ARTIFACT.magic),
         load: |bytes| Identifier::from_bytes(bytes).map(drop),
     };
     /// A saved segmenter.

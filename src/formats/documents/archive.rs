@@ -6,13 +6,13 @@ use std::collections::BTreeMap;
 use rawzip::{CompressionMethod, ZipArchive, ZipArchiveEntryWayfinder, ZipSliceArchive};
 use roxmltree::Node;
 
-use crate::formats::entry::MAX_DOCUMENT_BYTES;
 use crate::formats::privacy::Privacy;
 use crate::formats::{stream, xml};
 use crate::notation::ReadError;
 
-/// The most bytes that are unpacked from one archive. Pictures are never unpacked.
-const MAX_UNPACKED: usize = 2 * MAX_DOCUMENT_BYTES;
+/// The most bytes that are unpacked from one archive. Pictures are never unpacked. A sheet's XML takes about a
+/// hundred bytes for each cell.
+pub(super) const MAX_UNPACKED: usize = 128 << 20;
 
 pub(super) struct Archive<'a> {
     zip: ZipSliceArchive<&'a [u8]>,
@@ -49,20 +49,28 @@ impl<'a> Archive<'a> {
     pub fn text(&self, path: &str) -> Result<String, ReadError> {
         let &(place, method) = self.parts.get(&path.to_lowercase()).ok_or_else(|| damaged("a part is missing"))?;
         let entry = self.zip.get_entry(place).map_err(damaged)?;
-        // The size that the archive claims is not trusted.
-        let limit = MAX_DOCUMENT_BYTES.min(MAX_UNPACKED - self.unpacked.get());
+        let size = usize::try_from(place.uncompressed_size_hint()).unwrap_or(usize::MAX);
+        if size > MAX_UNPACKED - self.unpacked.get() {
+            let limit = MAX_UNPACKED >> 20;
+            return Err(ReadError::new(format!(
+                "this file unpacks to over the limit of {limit} MiB: save it as CSV or text"
+            )));
+        }
+        self.unpacked.set(self.unpacked.get() + size);
+        // A part that is not of the size that it claims fails its check.
         let bytes = if method == CompressionMethod::STORE {
-            stream::head(entry.verifying_reader(entry.data()), limit + 1)
+            stream::head(entry.verifying_reader(entry.data()), size + 1)
         } else {
-            stream::head(entry.verifying_reader(flate2::bufread::DeflateDecoder::new(entry.data())), limit + 1)
+            stream::head(entry.verifying_reader(flate2::bufread::DeflateDecoder::new(entry.data())), size + 1)
         };
         let bytes = bytes.map_err(|error| damaged(error.message))?;
-        if bytes.len() > limit {
-            let limits = format!("{} MiB in one part, or {} MiB in all", MAX_DOCUMENT_BYTES >> 20, MAX_UNPACKED >> 20);
-            return Err(ReadError::new(format!("this file unpacks to over the limit of {limits}")));
-        }
-        self.unpacked.set(self.unpacked.get() + bytes.len());
-        Ok(stream::whole(&bytes, xml::encoding(&bytes).unwrap_or(b"utf-8")).into_owned())
+        Ok(match String::from_utf8(bytes) {
+            Ok(text) if !text.starts_with('\u{feff}') => text,
+            other => {
+                let bytes = other.map_or_else(|error| error.into_bytes(), String::into_bytes);
+                stream::whole(&bytes, xml::encoding(&bytes).unwrap_or(b"utf-8")).into_owned()
+            }
+        })
     }
 
     /// Parses a part, and shows its root to `read`.

@@ -2,8 +2,9 @@
 
 use unicode_normalization::char::is_combining_mark;
 
+use crate::formats::entry::MAX_PAGE;
 use crate::formats::privacy::Privacy;
-use crate::notation::{self, Hints, ReadError};
+use crate::notation::{self, Cause, Hints};
 
 pub(super) const UNDERLINE: char = '\u{332}';
 /// A cell with more lines than this is a column of the page, and no beat with its lyrics beneath it.
@@ -62,6 +63,8 @@ impl Layout {
             match sign {
                 '\n' => self.break_line(),
                 '\r' | '\u{ad}' => {}
+                // No reader takes so long a line.
+                _ if self.line.len() > MAX_PAGE.0 => {}
                 _ => self.line.push(Glyph { sign, underlined, raised }),
             }
         }
@@ -76,18 +79,22 @@ impl Layout {
     /// Ends the line, even an empty one.
     pub fn break_line(&mut self) {
         self.privacy.text(&std::mem::take(&mut self.hidden));
-        let mut line = std::mem::take(&mut self.line);
+        let (line, is_heading) = (&mut self.line, std::mem::take(&mut self.is_heading));
+        let mut text = plain(line);
         if line.iter().any(|glyph| glyph.underlined || glyph.raised) {
-            self.privacy.text(&plain(&line));
-        }
-        let is_all_underlined = line.iter().all(|glyph| glyph.underlined || !glyph.sign.is_alphabetic());
-        let is_ruled_heading = std::mem::take(&mut self.is_heading) && is_all_underlined;
-        for run in line.chunk_by_mut(|one, next| one.underlined == next.underlined) {
-            if run[0].underlined && (is_ruled_heading || is_emphasis(run)) {
-                run.iter_mut().for_each(|glyph| glyph.underlined = false);
+            self.privacy.text(&text);
+            let is_ruled_heading =
+                is_heading && line.iter().all(|glyph| glyph.underlined || !glyph.sign.is_alphabetic());
+            for run in line.chunk_by_mut(|one, next| one.underlined == next.underlined) {
+                if run[0].underlined && (is_ruled_heading || is_emphasis(run)) {
+                    run.iter_mut().for_each(|glyph| glyph.underlined = false);
+                }
             }
+            text = marked(line);
         }
-        self.lines.push(marked(&line).trim_end_matches(' ').to_owned());
+        line.clear();
+        text.truncate(text.trim_end_matches(' ').len());
+        self.lines.push(text);
     }
 
     /// Ends the line, if it has anything on it.
@@ -149,8 +156,7 @@ fn plain(glyphs: &[Glyph]) -> String {
 /// Whether an underline only stresses words, such as `Sthayi` or a title that is no heading by its style.
 fn is_emphasis(run: &[Glyph]) -> bool {
     let is_long = run.iter().filter(|glyph| glyph.sign.is_alphabetic()).count() > "Dha".len();
-    let finds_none = |error: ReadError| error.message.starts_with(&ReadError::no_notes().message);
-    is_long && notation::read(&plain(run), &Hints::default()).is_err_and(finds_none)
+    is_long && notation::read(&plain(run), &Hints::default()).is_err_and(|error| error.cause == Cause::NoNotes)
 }
 
 fn marked(line: &[Glyph]) -> String {

@@ -17,7 +17,7 @@ use self::archive::{Archive, attribute};
 use self::layout::Layout;
 use self::relevance::lacks_music;
 use self::sheet::Workbook;
-use super::entry::{Entry, MAX_DOCUMENT_BYTES, Row, Sink, Skip};
+use super::entry::{Entry, MAX_DOCUMENT_BYTES, MAX_PAGE, Row, Sink, Skip};
 use super::kind::{Format, ZIP};
 use super::privacy::{self, Privacy};
 use super::{plain, stream, table};
@@ -123,7 +123,7 @@ fn parts(name: &str, bytes: &[u8], hints: &Hints) -> Result<Vec<Part>, ReadError
         Content::Score(score) => (Format::Xml, score),
         Content::Sheets(book) => return sheets(book, layout.privacy, hints),
     };
-    let lack = lacks_music(format, &text, &text, hints);
+    let lack = lacks_music(format, &text, &text[..text.floor_char_boundary(relevance::SEARCHED)], hints);
     Ok(vec![Part { sheet: None, format, text, mark: mark(&layout.privacy), lack }])
 }
 
@@ -191,10 +191,10 @@ fn sheets(book: Workbook, mut privacy: Privacy, hints: &Hints) -> Result<Vec<Par
         if sheet.is_hidden || privacy::is_private_name(&sheet.name) {
             own.hold(if sheet.is_hidden { Mark::Field("hidden".to_owned()) } else { Mark::Name });
         }
-        let (csv, page) = (sheet.csv(), sheet.page());
+        let csv = sheet.csv();
         let is_table = !sheet.is_grid() && has_melody_column(&csv, hints);
-        let (format, text) = if is_table { (Format::Table, csv) } else { (Format::Page, page.clone()) };
-        let lack = lacks_music(format, &text, &page, hints);
+        let (format, text) = if is_table { (Format::Table, csv) } else { (Format::Page, sheet.page(MAX_PAGE.0)) };
+        let lack = lacks_music(format, &text, &sheet.page(relevance::SEARCHED), hints);
         // What a sheet of settings or remarks says, it says of the whole file.
         if lack.is_some() || sheet.is_hidden {
             sheet.show(&mut privacy);

@@ -8,6 +8,8 @@ use crate::formats::kind::Format;
 use crate::formats::plain;
 use crate::notation::{self, Cause, Hints, ReadError, Tonic};
 
+/// How many bytes at a text's start are searched for a phrase.
+pub(super) const SEARCHED: usize = 1 << 20;
 /// The fewest notes that make a line music beyond doubt.
 const PHRASE: usize = 6;
 /// With no such line, a melody is taken for chance if the text has more words than this for each of its notes.
@@ -50,7 +52,7 @@ fn trial(format: Format, text: &str, hints: &Hints) -> (Option<ReadError>, usize
     (first.or(error), notes)
 }
 
-/// Why a file gives no piece, if it is not about music. `page` is the same text as lines and tabs.
+/// Why a file gives no piece, if it is not about music. `page` is the start of the same text, as lines and tabs.
 pub(super) fn lacks_music(format: Format, text: &str, page: &str, hints: &Hints) -> Option<ReadError> {
     if format == Format::Xml || has_a_phrase(page, hints) {
         return None;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::archive::MAX_UNPACKED;
 use super::layout::{UNDERLINE, side_by_side};
-use crate::formats::entry::MAX_DOCUMENT_BYTES;
 use crate::formats::privacy::Privacy;
 use crate::formats::stream;
 use crate::notation::ReadError;
@@ -11,7 +11,7 @@ use crate::notation::ReadError;
 #[derive(Default)]
 pub(super) struct Workbook {
     pub sheets: Vec<Sheet>,
-    /// The bytes that the sheets take as text, with a separator for every empty cell.
+    /// The bytes of the sheets' text, with what their cells cost.
     size: usize,
 }
 
@@ -31,14 +31,16 @@ impl Workbook {
 
     /// Fills a cell of the last sheet.
     pub fn set(&mut self, row: usize, column: usize, text: &str) -> Result<(), ReadError> {
-        /// What a cell costs besides its text, so that a short one cannot be repeated without end.
-        const CELL: usize = 16;
+        /// What a cell costs besides its text, so that a short one cannot be repeated without end; and an empty one.
+        const CELL: usize = 32;
+        const EMPTY: usize = 4;
         let Some(sheet) = self.sheets.last_mut().filter(|_| !text.trim().is_empty()) else { return Ok(()) };
         let (row, column, area) = (row.max(1), column.max(1), sheet.height * sheet.width);
         (sheet.height, sheet.width) = (sheet.height.max(row), sheet.width.max(column));
-        self.size = (self.size - area + text.len() + CELL).saturating_add(sheet.height.saturating_mul(sheet.width));
-        if self.size > MAX_DOCUMENT_BYTES {
-            return Err(stream::too_large("spreadsheet's text", MAX_DOCUMENT_BYTES));
+        let grown = sheet.height.saturating_mul(sheet.width) - area;
+        self.size = grown.saturating_mul(EMPTY).saturating_add(self.size + text.len() + CELL);
+        if self.size > MAX_UNPACKED {
+            return Err(stream::too_large("spreadsheet's text", MAX_UNPACKED));
         }
         sheet.rows.entry(row).or_default().insert(column, text.to_owned());
         Ok(())
@@ -53,8 +55,9 @@ impl Sheet {
     /// Every row as the spreadsheet shows it, empty ones too.
     fn rows(&self) -> impl Iterator<Item = Vec<&str>> {
         (1..=self.height).map(|row| {
-            let cell = |column| self.rows.get(&row).and_then(|cells| cells.get(&column)).map_or("", String::as_str);
-            (1..=self.width).map(cell).collect()
+            let mut cells = vec![""; self.width];
+            self.rows.get(&row).into_iter().flatten().for_each(|(column, cell)| cells[column - 1] = cell);
+            cells
         })
     }
 
@@ -86,11 +89,17 @@ impl Sheet {
         }
     }
 
-    pub fn page(&self) -> String {
-        let lines = self
-            .rows()
-            .flat_map(|row| side_by_side(&row.iter().map(|cell| cell.lines().collect()).collect::<Vec<_>>()));
-        lines.map(|line| line.trim_end().to_owned() + "\n").collect()
+    /// Its lines, until they have more than so many bytes.
+    pub fn page(&self, most: usize) -> String {
+        let mut page = String::new();
+        for row in self.rows() {
+            let lines = side_by_side(&row.iter().map(|cell| cell.lines().collect()).collect::<Vec<_>>());
+            lines.iter().for_each(|line| page.extend([line.trim_end(), "\n"]));
+            if page.len() > most {
+                break;
+            }
+        }
+        page
     }
 
     pub fn csv(&self) -> String {

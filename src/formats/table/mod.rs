@@ -11,8 +11,9 @@ use header::Header;
 use records::{Record, Records};
 
 use super::entry::{Entry, Sink, Skip};
-use super::fields::{advance, unquoted};
+use super::fields::unquoted;
 use super::layout::{Layout, USUAL_NAMES, holds_notes};
+use super::places::advance;
 use super::privacy::{Key, Privacy};
 use super::row::Cells;
 use super::stream;

@@ -203,9 +203,27 @@ fn a_mark_holds_wherever_a_document_has_it_and_survives_conversion() {
 }
 
 #[test]
+fn a_sheet_may_be_larger_than_a_file_that_is_read_whole() {
+    let cell = |text| format!("<table-cell style-name='{}'><p>{text}</p></table-cell>", "x".repeat(1 << 15));
+    let rows = std::iter::once("notation")
+        .chain(["S R G m P D"; 1100])
+        .map(|it| format!("<table-row>{}</table-row>", cell(it)));
+    let sheet = format!("<spreadsheet><table>{}</table></spreadsheet>", rows.collect::<String>());
+    assert!(sheet.len() > MAX_DOCUMENT_BYTES);
+    assert_eq!(piece("a.ods", open_document(&sheet)).row, Some(1101));
+}
+
+#[test]
 fn documents_have_limits() {
-    let huge = zip(&[("word/document.xml", &" ".repeat(MAX_DOCUMENT_BYTES + 1))]);
-    assert_eq!(refused("a.docx", huge, "unpacks to over the limit").cause, Cause::Unopened);
+    // The directory of parts gives each one's size, 24 bytes into its entry.
+    let claiming = |size: u32| {
+        let mut bytes = zip(&[("word/document.xml", &format!("<a>{}</a>", " ".repeat(1 << 20)))]);
+        let entry = bytes.windows(4).rposition(|start| start == b"PK\x01\x02").unwrap();
+        bytes[entry + 24..entry + 28].copy_from_slice(&size.to_le_bytes());
+        bytes
+    };
+    assert_eq!(refused("a.docx", claiming(129 << 20), "unpacks to over the limit").cause, Cause::Unopened);
+    refused("a.docx", claiming(100), "damaged");
     let far = "<row r='1000000'><c r='XFD1000000'><v>1</v></c></row>";
     refused("a.xlsx", xlsx(&[("", far)], NOTHING), "over the limit");
     refused("a.html", "<div>".repeat(1000), "nested at most");

@@ -264,6 +264,8 @@ fn marks_on_a_row_of_their_own_go_to_their_notes() {
         // Holds, a held vowel, an ellipsis and a rule are no marks.
         ("G R S R\n- -", "G R S R"),
         ("S R G m\n. . . .", "S R G m"),
+        (".\nG m P D", "G m P D"),
+        ("    .\nG m P D", "G m P D"),
         ("...\nSRG mP", "S R G m P"),
         ("R G D N\n-------", "R G D N"),
     ] {

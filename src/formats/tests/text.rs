@@ -38,6 +38,14 @@ fn a_pieces_own_fields_overrule_the_hints() {
 }
 
 #[test]
+fn a_text_of_several_pieces_may_be_larger_than_one() {
+    let one = format!("S R G m{}\n", " ".repeat(MAX_PIECE_BYTES / 2));
+    assert_eq!(summary("a.txt", format!("id: a\n{one}id: b\n{one}")), ["a = S R G m", "b = S R G m"]);
+    refused("a.txt", one.repeat(2), "at most 4 MiB");
+    refused("a.txt", "S\n".repeat(1_000_001), "over the limit");
+}
+
+#[test]
 fn gabc_headers_end_at_the_divider() {
     let text = "name:Kyrie;\ncommentary: (c3) a(f)\nb(g);;\n% mode: 2;\nmode:4T;\n%%\n(c4) Ky(d)ri(ef)e(g.) (::)";
     let piece = read_text(text, &Hints::default()).unwrap();

@@ -120,19 +120,20 @@ impl Page {
         for &(note, sign) in &targets {
             notes[note].1 = marked(notes[note].1, sign, is_above)?;
         }
-        let travel = |notes: &Changes| {
-            notes.windows(2).map(|pair| (octaves::pitch(pair[0].1) - octaves::pitch(pair[1].1)).abs()).sum::<i32>()
+        let steps = |notes: &Changes| -> Vec<i32> {
+            notes.windows(2).map(|pair| (octaves::pitch(pair[0].1) - octaves::pitch(pair[1].1)).abs()).collect()
         };
-        let (leaps, last) = (travel(&notes) - travel(&written), targets.last()?.0);
+        let (after, last) = (steps(&notes), targets.last()?.0);
+        let leaps = after.iter().sum::<i32>() - steps(&written).iter().sum::<i32>();
         let has = |test: fn(Sign) -> bool| targets.iter().any(|&(_, sign)| test(sign));
-        let has_dots = has(|sign| matches!(sign, Sign::Dots(_)));
-        // Signs that only fill the first cells may be holds, a held vowel of the lyrics or an ornament of the page.
+        // Signs that only fill the first cells may be holds, a held vowel of the lyrics, or a row that has lost its
+        // spaces. In a font whose letters differ in width, dots fall on other notes, and make wide leaps.
         let is_filling = last + 1 == targets.len();
-        let is_chance = match has_dots {
-            true => {
-                is_filling && last > 1 && (leaps > 0 || !is_above && notes[..=last].iter().any(|it| it.1.degree < MA))
-            }
-            false => self.style.carnatic || is_filling && has(|sign| sign == Sign::Dash),
+        let is_chance = if has(|sign| matches!(sign, Sign::Dots(_))) {
+            leaps > 0 && (is_filling || after.iter().any(|&step| step >= octaves::LEAP && step != 12))
+                || is_filling && !is_above && notes[..=last].iter().any(|(_, swara)| swara.degree < MA)
+        } else {
+            self.style.carnatic || is_filling && has(|sign| sign == Sign::Dash)
         };
         (!is_chance).then_some((leaps, notes))
     }
