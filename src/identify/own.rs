@@ -17,11 +17,15 @@ pub(super) struct Own {
     pub(super) artifact: Arc<Scorer>,
     /// Each of them as an example, with the melodies that it may mean.
     mine: Vec<(Example, Vec<Melody>)>,
-    /// The examples that a model is built from, each with its twin group if it is the user's.
-    pool: Vec<(Example, Option<u32>)>,
-    /// All those melodies, and the group of each.
+    /// The artifact's examples and the user's, in order, each with whether it is the user's.
+    pool: Vec<(Example, bool)>,
+    /// For each label, the places in the pool of those that stay when twins are dropped.
+    kept: Vec<Vec<usize>>,
+    /// All the melodies that the user's may mean, and the place in the pool of each.
     lookup: Lookup,
-    groups: Vec<u32>,
+    places: Vec<usize>,
+    /// The pool's twin groups. They take a search among all labels, which waits until a twin is asked about.
+    groups: OnceLock<Vec<u32>>,
     /// By the set of folds that is left out.
     trained: [OnceLock<Arc<Scorer>>; 1 << FOLDS],
 }
@@ -61,19 +65,20 @@ impl Identifier {
         let mut pool: Vec<_> = theirs.chain(mine.iter().map(|(example, meant)| (example, &meant[..]))).collect();
         pool.sort_by_cached_key(|(example, _)| example.order());
         let taken: Vec<Melody> = pool.iter().map(|(example, _)| example.melody(tradition)).collect();
-        let all: Vec<&Melody> = taken.iter().collect();
         let labels: Vec<u32> = pool.iter().map(|(example, _)| example.label as u32).collect();
-        let (fates, all_groups) = (twins::thin(&all, &labels), twins::groups(&all));
-        let (mut kept, mut melodies, mut groups) = (Vec::new(), Vec::new(), Vec::new());
-        for (at, (example, meant)) in pool.into_iter().enumerate() {
-            let group = (!meant.is_empty()).then_some(all_groups[at]);
-            melodies.extend(meant.iter().chain(group.map(|_| all[at]).filter(|it| !meant.contains(it))).cloned());
-            groups.resize(melodies.len(), all_groups[at]);
-            kept.extend(fates[at].stays().then(|| (example.clone(), group)));
+        let stays = twins::stays(&Vec::from_iter(&taken), &labels);
+        let (mut kept, mut melodies, mut places) =
+            (vec![Vec::new(); self.recipe().labels.len()], Vec::new(), Vec::new());
+        for (at, (&(example, meant), taken)) in pool.iter().zip(taken).enumerate() {
+            melodies.extend_from_slice(meant);
+            melodies.extend(Some(taken).filter(|taken| !meant.is_empty() && !meant.contains(taken)));
+            places.resize(melodies.len(), at);
+            kept[example.label].extend(stays[at].then_some(at));
         }
-        let own =
-            Own { artifact, mine, pool: kept, lookup: Lookup::new(melodies), groups, trained: Default::default() };
-        let model = Model::build(self.recipe().clone(), own.pool.iter().map(|(example, _)| example.clone()).collect());
+        let pool = pool.into_iter().map(|(example, meant)| (example.clone(), !meant.is_empty())).collect();
+        let (lookup, (groups, trained)) = (Lookup::new(&melodies), Default::default());
+        let own = Own { artifact, mine, pool, kept, lookup, places, groups, trained };
+        let model = Model::build(self.recipe().clone(), own.examples(|_| false));
         self.copy(Arc::new(Scorer::new(model)), Some(Arc::new(own)))
     }
 
@@ -86,24 +91,36 @@ impl Identifier {
     pub(super) fn judge(&self, piece: &Piece) -> Arc<Scorer> {
         let Some(own) = &self.own else { return self.scorer.clone() };
         crate::beyond_answers();
-        let twins: BTreeSet<u32> =
-            self.meanings(piece).flat_map(|it| own.lookup.twins_of(&it)).map(|at| own.groups[at]).collect();
+        let twins = self.meanings(piece).flat_map(|melody| own.lookup.twins_of(&melody));
+        let twins: BTreeSet<u32> = twins.map(|at| own.group(own.places[at])).collect();
+        let without = |leaves_out: &dyn Fn(u32) -> bool| {
+            Arc::new(self.scorer.with_examples(own.examples(|at| leaves_out(own.group(at)))))
+        };
         if twins.is_empty() {
             self.scorer.clone()
         } else if self.recipe().trains() {
             let folds = twins.iter().fold(0, |folds, group| folds | 1 << (group % FOLDS));
-            own.trained[folds]
-                .get_or_init(|| own.scorer(&self.scorer, |group| folds >> (group % FOLDS) & 1 == 1))
-                .clone()
+            own.trained[folds].get_or_init(|| without(&|group| folds >> (group % FOLDS) & 1 == 1)).clone()
         } else {
-            own.scorer(&self.scorer, |group| twins.contains(&group))
+            without(&|group| twins.contains(&group))
         }
     }
 }
 
 impl Own {
-    fn scorer(&self, like: &Arc<Scorer>, leaves_out: impl Fn(u32) -> bool) -> Arc<Scorer> {
-        let kept = self.pool.iter().filter(|(_, group)| !group.is_some_and(&leaves_out));
-        Arc::new(like.with_examples(kept.map(|(it, _)| it.clone()).collect()))
+    fn group(&self, place: usize) -> u32 {
+        let groups = self.groups.get_or_init(|| {
+            let tradition = self.artifact.model.recipe.tradition;
+            let melodies: Vec<Melody> = self.pool.iter().map(|(example, _)| example.melody(tradition)).collect();
+            twins::groups(&Vec::from_iter(&melodies))
+        });
+        groups[place]
+    }
+
+    /// As many examples as a model takes, without those of the user's whose places are left out.
+    fn examples(&self, leaves_out: impl Fn(usize) -> bool) -> Vec<Example> {
+        let (cap, counts) = (self.artifact.tuning().cap as usize, |&&at: &&usize| !(self.pool[at].1 && leaves_out(at)));
+        let places = self.kept.iter().flat_map(|places| places.iter().filter(counts).take(cap));
+        places.map(|&at| self.pool[at].0.clone()).collect()
     }
 }

@@ -2,44 +2,10 @@
 //!
 //! This is for pieces so alike that nothing but the distance itself tells them apart.
 
-use std::array::from_fn;
 use std::collections::BTreeMap;
 
 use super::edits::{allowed, lengths_near};
-use crate::melody::fingerprint::ones;
-
-const WORDS: usize = 4;
-/// The most melodies in a crowd.
-pub(super) const SEATS: usize = 64 * WORDS;
-
-/// A set of seats. Aligned, so that none lies across two cache lines.
-#[derive(Clone, Copy, PartialEq)]
-#[repr(align(32))]
-struct Seats([u64; WORDS]);
-
-const NONE: Seats = Seats([0; WORDS]);
-const ALL: Seats = Seats([u64::MAX; WORDS]);
-
-impl Seats {
-    fn insert(&mut self, seat: usize) {
-        self.0[seat / 64] |= 1 << (seat % 64);
-    }
-
-    #[inline(always)]
-    fn or(self, other: Self) -> Self {
-        Self(from_fn(|word| self.0[word] | other.0[word]))
-    }
-
-    #[inline(always)]
-    fn and(self, other: Self) -> Self {
-        Self(from_fn(|word| self.0[word] & other.0[word]))
-    }
-
-    #[inline(always)]
-    fn but(self, other: Self) -> Self {
-        Self(from_fn(|word| self.0[word] & !other.0[word]))
-    }
-}
+use super::seats::{ALL, NONE, Seats, Spares};
 
 pub(super) struct Crowd {
     /// For each symbol that occurs, and each place from `-margin` on, the melodies that have it there.
@@ -84,7 +50,7 @@ impl Crowd {
     }
 
     /// The seats that hold edit twins of a melody.
-    pub(super) fn near(&self, symbols: &[u8]) -> Vec<usize> {
+    pub(super) fn near(&self, symbols: &[u8]) -> Seats {
         let (len, lengths) = (symbols.len(), self.lengths.range(lengths_near(symbols.len())));
         // The edits left once the lengths are made equal. A path needs two of them to stray by one diagonal.
         let spare = |theirs: usize| allowed(len, theirs) - len.abs_diff(theirs);
@@ -97,32 +63,19 @@ impl Crowd {
         let start = |theirs| if theirs < len { (NONE, ALL) } else { (ALL, NONE) };
         let mut band: Vec<_> =
             (first..last + 1).map(start).map(|(up, down)| Diagonal { up, down, goal: NONE }).collect();
-        // Each seat's spare edits, in binary, lowest digit first.
-        let (mut spares, mut alive) = (vec![NONE; self.margin.ilog2() as usize + 1], NONE);
+        let mut spares = Spares::new(self.margin);
         for (&theirs, &seats) in lengths {
-            (band[theirs - first].goal, alive) = (seats, alive.or(seats));
-            for digit in ones(&[spare(theirs) as u64]) {
-                spares[digit] = spares[digit].or(seats);
-            }
+            band[theirs - first].goal = seats;
+            spares.grant(seats, spare(theirs));
         }
-        if alive != NONE {
-            alive = survivors(self, symbols, self.margin + first - len, &mut band, &mut spares, alive);
-        }
-        ones(&alive.0).collect()
+        if spares.alive == NONE { NONE } else { survivors(self, symbols, self.margin + first - len, &mut band, spares) }
     }
 }
 
 /// Slides the band, whose top is at place `top`, down the tables. Distances never fall along a diagonal, so a seat is
 /// out once the distance on its goal has risen more often than it has spare edits.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn survivors(
-    crowd: &Crowd,
-    symbols: &[u8],
-    top: usize,
-    band: &mut [Diagonal],
-    spares: &mut [Seats],
-    mut alive: Seats,
-) -> Seats {
+fn survivors(crowd: &Crowd, symbols: &[u8], top: usize, band: &mut [Diagonal], mut spares: Spares) -> Seats {
     for (top, &symbol) in (top..).zip(symbols) {
         let places = &crowd.places[usize::from(symbol)];
         let places = &(if places.is_empty() { &crowd.nowhere } else { places })[top..][..band.len()];
@@ -138,14 +91,9 @@ fn survivors(
             }
             (stays, falls, edited) = (level.or(up).but(down), level.and(up), edited.or(goal.but(level)));
         }
-        let mut borrow = edited;
-        for digit in &mut *spares {
-            (*digit, borrow) = (digit.or(borrow).but(digit.and(borrow)), borrow.but(*digit));
-        }
-        alive = alive.but(borrow);
-        if alive == NONE {
+        if !spares.spend(edited) {
             break;
         }
     }
-    alive
+    spares.alive
 }

@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::edits::Pattern;
@@ -47,18 +46,23 @@ pub(super) struct Index {
 }
 
 impl Index {
-    /// An index in which no melody is filed yet.
+    /// An index in which no melody is filed yet. It starts no parallel work, so it may be made under a lock.
     pub(super) fn new(melodies: &[&Melody]) -> Self {
-        Self::with(Costs { fewest: 15_000, entry: 4, distance: 128 }, melodies)
+        // WebAssembly is compiled for size, and so reads a rack one piece at a time.
+        let costs = match cfg!(target_family = "wasm") {
+            true => Costs { fewest: 400, entry: 1, distance: 8 },
+            false => Costs { fewest: 15_000, entry: 4, distance: 128 },
+        };
+        Self::with(costs, melodies)
     }
 
     pub(super) fn with(costs: Costs, melodies: &[&Melody]) -> Self {
-        let profiles: Vec<_> = melodies.par_iter().map(|melody| Profile::of(melody)).collect();
+        let profiles: Vec<_> = melodies.iter().map(|melody| Profile::of(melody)).collect();
         let motifs = Motifs::of(&profiles, costs.fewest);
         let symbols = profiles.iter().map(|profile| &profile.symbols);
         let notes: usize = symbols.filter(|symbols| motifs.looks_up(symbols)).map(|symbols| symbols.len()).sum();
         let lists = vec![Vec::new(); notes / 16 + profiles.len() + 64];
-        Self { profiles, racks: Racks::default(), motifs, lists, costs }
+        Self { racks: Racks::new(&profiles), profiles, motifs, lists, costs }
     }
 
     fn list(&self, key: u64) -> usize {
@@ -102,10 +106,11 @@ impl Index {
     }
 
     /// The pieces that may be edit twins, in order, unless the racks are the quicker way to them.
-    fn candidates(&self, Profile { symbols, sketch, .. }: &Profile) -> Option<Vec<usize>> {
+    fn candidates(&self, ours @ Profile { symbols, sketch, .. }: &Profile) -> Option<Vec<usize>> {
         let lists = self.motif_lists(symbols)?;
         let entries: usize = lists.iter().map(|&(list, _)| self.lists[list].len()).sum();
-        if entries * self.costs.entry > self.racks.count(symbols.len()) {
+        let rack_cost = self.racks.count(ours);
+        if entries * self.costs.entry > rack_cost {
             return None;
         }
         for &(list, _) in &lists {
@@ -146,7 +151,7 @@ impl Index {
             wanted.filter(|&other| pattern.is_near(&self.profiles[other].symbols)).for_each(|it| add(it, Rule::Edit));
         } else {
             let counts = ours.sketch.counts();
-            for row in self.racks.rows(ours.symbols.len()).into_iter().take_while(|row| is_wanted(row.first())) {
+            for row in self.racks.rows(ours).into_iter().take_while(|row| is_wanted(row.first())) {
                 row.near(&pattern, &counts, &self.profiles, is_wanted).into_iter().for_each(|it| add(it, Rule::Edit));
             }
         }
@@ -176,7 +181,7 @@ impl Index {
                 joined.join(piece, other);
             }
         }
-        let (mut compared, rack_cost) = (FxHashSet::default(), self.racks.count(len));
+        let (mut compared, rack_cost) = (FxHashSet::default(), self.racks.count(ours));
         let mut follow = |&(list, place): &(usize, Place), depth| {
             walk(&mut self.lists[list], depth, piece, joined, |entry| {
                 let other = entry.piece as usize;
@@ -190,7 +195,7 @@ impl Index {
             .is_some_and(|lists| [2, usize::MAX].into_iter().all(|depth| lists.iter().all(|it| follow(it, depth))));
         if !is_done {
             let counts = sketch.counts();
-            for row in self.racks.rows(len) {
+            for row in self.racks.rows(ours) {
                 let near = row.near(&pattern, &counts, &self.profiles, |other| !joined.are_joined(piece, other));
                 near.into_iter().filter(|&other| is_ours(other)).for_each(|other| joined.join(piece, other));
             }

@@ -7,8 +7,8 @@ use crate::melody::Melody;
 pub(crate) struct Lookup(Index);
 
 impl Lookup {
-    pub(crate) fn new(melodies: Vec<Melody>) -> Self {
-        let mut index = Index::new(&melodies.iter().collect::<Vec<_>>());
+    pub(crate) fn new(melodies: &[Melody]) -> Self {
+        let mut index = Index::new(&Vec::from_iter(melodies));
         (0..melodies.len()).for_each(|piece| index.file(piece));
         Self(index)
     }

@@ -8,6 +8,8 @@ mod lookup;
 mod motifs;
 mod profile;
 mod racks;
+mod seats;
+mod sieve;
 mod sketch;
 #[cfg(test)]
 mod tests;
@@ -116,6 +118,17 @@ fn thin_in(mut index: Index, labels: &[u32]) -> Vec<Fate> {
         fates.push(fate);
     }
     fates
+}
+
+/// Whether each piece stays after [`thin`]. Only those of one label need be compared for that.
+pub(crate) fn stays(melodies: &[&Melody], labels: &[u32]) -> Vec<bool> {
+    let (mut pieces, mut stays) = (Vec::from_iter(0..melodies.len()), vec![false; melodies.len()]);
+    pieces.sort_by_key(|&piece| labels[piece]);
+    for same in pieces.chunk_by(|&a, &b| labels[a] == labels[b]) {
+        let fates = thin(&Vec::from_iter(same.iter().map(|&piece| melodies[piece])), &vec![0; same.len()]);
+        same.iter().zip(fates).for_each(|(&piece, fate)| stays[piece] = fate.stays());
+    }
+    stays
 }
 
 /// Each melody's group, where twins share a group. Groups are numbered in order of first appearance.

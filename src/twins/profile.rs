@@ -30,8 +30,10 @@ pub(super) struct Profile {
     pub(super) hash: blake3::Hash,
     /// A hash of the set of triples in its fingerprint.
     pub(super) triples: u64,
-    /// Its fingerprint's first block.
-    notes: [f32; 12],
+    /// A bit for each pitch class that it has.
+    pub(super) scale: u16,
+    /// Its fingerprint's block of triples, with those that hash alike taken as one. That only brings pieces nearer.
+    shares: [f32; 16],
     /// Made when it is first needed, which for most pieces is never.
     fingerprint: OnceLock<Fingerprint>,
 }
@@ -40,16 +42,17 @@ impl Profile {
     pub(super) fn of(melody: &Melody) -> Self {
         let symbols: Box<[u8]> = melody.notes.iter().map(|note| note.symbol()).collect();
         let hash = blake3::Hasher::new().update(&[melody.tradition as u8]).update(&symbols).finalize();
-        let (mut counts, mut triples, mut last) = ([0u32; 12], [0u16; 144], [0; 2]);
+        let (mut counts, mut triples, mut scale, mut last) = ([0u32; 16], [0u16; 144], 0, [0; 2]);
         for (at, class) in symbols.iter().map(|symbol| usize::from(symbol % 12)).enumerate() {
-            counts[class] += 1;
-            triples[last[0] * 12 + last[1]] |= u16::from(at >= 2) << class;
-            last = [last[1], class];
+            let pair = last[0] * 12 + last[1];
+            counts[((pair * 12 + class) as u32).wrapping_mul(0x9e37_79b1) as usize >> 28] += u32::from(at >= 2);
+            triples[pair] |= u16::from(at >= 2) << class;
+            (scale, last) = (scale | 1 << class, [last[1], class]);
         }
-        let notes = counts.map(|count| (count as f32 / symbols.len().max(1) as f32).sqrt());
+        let shares = counts.map(|count| (count as f32 / (symbols.len().max(3) - 2) as f32).sqrt());
         let triples = FxBuildHasher.hash_one(triples);
         let (tradition, sketch) = (melody.tradition, Sketch::of(&symbols));
-        Self { tradition, symbols, sketch, hash, triples, notes, fingerprint: OnceLock::new() }
+        Self { tradition, symbols, sketch, hash, triples, scale, shares, fingerprint: OnceLock::new() }
     }
 
     pub(super) fn is_long(&self) -> bool {
@@ -74,7 +77,7 @@ impl Profile {
     /// False only if the fingerprint rule fails.
     fn may_share_fingerprint(&self, other: &Self) -> bool {
         // Between unit vectors, the squared distance is twice the product's shortfall.
-        let distance = || self.notes.iter().zip(other.notes).map(|(a, b)| (a - b) * (a - b)).sum::<f32>();
+        let distance = || self.shares.iter().zip(other.shares).map(|(a, b)| (a - b) * (a - b)).sum::<f32>();
         (self.triples == other.triples || self.is_long() || other.is_long()) && distance() <= 2.0 * SHORTFALL
     }
 }

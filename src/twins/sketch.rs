@@ -4,7 +4,7 @@
 
 use std::ops::ControlFlow;
 
-use super::edits::allowed;
+use super::edits::{allowed, lengths_near};
 
 /// The notes in a run.
 const RUN: usize = 3;
@@ -22,6 +22,12 @@ fn most_lacking(ours: usize, theirs: usize) -> Option<usize> {
 #[repr(align(64))]
 pub(super) struct Sketch(pub(super) [u8; COUNTS]);
 
+impl Default for Sketch {
+    fn default() -> Self {
+        Self([0; COUNTS])
+    }
+}
+
 impl Sketch {
     pub(super) fn of(symbols: &[u8]) -> Self {
         let mut counts = [0u8; COUNTS];
@@ -33,11 +39,22 @@ impl Sketch {
         Self(counts)
     }
 
+    fn lacking(&self, other: &Self) -> usize {
+        self.0.iter().zip(&other.0).map(|(ours, &theirs)| u16::from(ours.saturating_sub(theirs))).sum::<u16>().into()
+    }
+
     /// False only if the edit rule fails between pieces of these lengths.
     pub(super) fn may_be_near(&self, other: &Self, [ours, theirs]: [usize; 2]) -> bool {
-        let lacking: u16 =
-            self.0.iter().zip(&other.0).map(|(ours, &theirs)| u16::from(ours.saturating_sub(theirs))).sum();
-        most_lacking(ours, theirs).is_some_and(|most| usize::from(lacking) <= most)
+        most_lacking(ours, theirs).is_some_and(|most| self.lacking(other) <= most)
+    }
+
+    /// False only if a piece of `len` notes has no edit twin among those that a ceiling was raised to.
+    pub(super) fn may_be_near_any(&self, ceiling: &Self, len: usize) -> bool {
+        self.lacking(ceiling) <= RUN * allowed(len, *lengths_near(len).end())
+    }
+
+    pub(super) fn raise_to(&mut self, other: &Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(ours, theirs)| *ours = theirs.max(*ours));
     }
 
     /// The counts that are not 0, each after its place. No others can be lacking.

@@ -1,10 +1,12 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
-use super::crowd::{Crowd, SEATS};
+use super::crowd::Crowd;
 use super::edits::Pattern;
 use super::index::Costs;
 use super::profile::LONG;
+use super::seats::SEATS;
+use super::sieve::Sieve;
 use super::*;
 use crate::melody::fingerprint::Fingerprint;
 use crate::{Boundary, Note, Tradition};
@@ -118,6 +120,7 @@ fn check(melodies: &[Melody], random: &mut Random) -> Vec<Twin> {
         }
     }
     indexes().into_iter().for_each(|index| assert_eq!(thin_in(index, &labels), fates));
+    assert_eq!(stays(&refs(melodies), &labels), Vec::from_iter(fates.iter().map(Fate::stays)));
 
     let mut firsts: Vec<usize> = (0..melodies.len()).collect();
     for twin in &twins {
@@ -129,7 +132,7 @@ fn check(melodies: &[Melody], random: &mut Random) -> Vec<Twin> {
     indexes().into_iter().for_each(|index| assert_eq!(groups_in(index), numbers));
 
     let (kept, asked) = melodies.split_at(melodies.len() / 2);
-    let lookup = Lookup::new(kept.to_vec());
+    let lookup = Lookup::new(kept);
     for (b, melody) in (kept.len()..).zip(asked) {
         let theirs = twins.iter().filter(|twin| twin.b == b && twin.a < kept.len());
         assert_eq!(lookup.twins_of(melody), theirs.map(|twin| twin.a).collect::<Vec<_>>());
@@ -209,11 +212,46 @@ fn a_crowd_agrees_with_one_distance_at_a_time() {
         for ours in [variant(0, 0), variant(0, len / 20), variant(len / 10, len / 5)] {
             let pattern = Pattern::new(&ours);
             let expected: Vec<_> = (0..tunes.len()).filter(|&seat| pattern.is_near(&tunes[seat])).collect();
-            assert_eq!(crowd.near(&ours), expected, "{len} notes");
+            assert_eq!(Vec::from_iter(crowd.near(&ours).iter()), expected, "{len} notes");
             (near, all) = (near + expected.len(), all + tunes.len());
         }
     }
     assert!((all / 5..all * 4 / 5).contains(&near), "{near} of {all}");
+}
+
+#[test]
+fn the_sieve_passes_every_twin_and_few_strangers() {
+    let mut random = Random::seed_from_u64(11);
+    let (mut twins, mut strangers) = (0, 0);
+    for len in (384..2000).step_by(41) {
+        let ours = tune(&mut random, len, 7);
+        let mut tunes: Vec<_> = (0..100).map(|at| vary(&mut random, &ours, len / 10 + at % 2 * len / 100, 7)).collect();
+        tunes.extend((0..10).map(|_| tune(&mut random, len, 7)));
+        let pattern = Pattern::new(&ours);
+        for (seat, tune) in tunes.iter().enumerate() {
+            // The narrowest lengths give the narrowest windows.
+            let mut sieve = Sieve::new(tune.len()..=tune.len());
+            sieve.seat(seat, tune);
+            let (passes, is_twin) = (sieve.candidates(&ours).iter().eq([seat]), pattern.is_near(tune));
+            assert!(passes || !is_twin, "{len} notes");
+            (twins, strangers) = (twins + usize::from(is_twin), strangers + usize::from(passes && seat >= 100));
+        }
+    }
+    assert!(twins > 2000 && strangers < 10, "{twins} {strangers}");
+}
+
+#[test]
+fn twins_in_racks_of_different_scales_agree_with_comparing_all_with_all() {
+    let mut random = Random::seed_from_u64(12);
+    let model = tune(&mut random, 40, 4);
+    let melody = |at: usize| {
+        let mut tune = vary(&mut random, &model, 1 + at % 3, 3);
+        // One foreign note moves a twin to another rack, and a transposition moves a stranger.
+        tune[at % 30] = [0, 5, 6][at % 3];
+        chant(&Vec::from_iter(tune.iter().map(|pitch| pitch + 5 * u8::from(at % 4 == 0))))
+    };
+    let melodies: Vec<_> = (0..1600).map(melody).collect();
+    assert!(check(&melodies, &mut random).len() > 10_000);
 }
 
 #[test]
