@@ -1,10 +1,13 @@
 //! Two melodies note against note, with the fewest edits between them.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::contour::{LONGEST, Probe};
+use super::corridor::corridor;
 use super::similar::{by_step, contour};
 use crate::melody::{Boundary, Melody};
 use crate::tradition::{Place, Transposition};
@@ -61,8 +64,6 @@ pub fn align(a: &Melody, b: &Melody) -> Alignment {
 impl Alignment {
     /// Aligns two melodies, of which the second lies `shift` higher.
     pub fn at(a: &Melody, b: &Melody, shift: i32) -> Self {
-        // An edit outweighs all the breaks that fall differently, which only choose among equally short ways.
-        const EDIT: u32 = LONGEST as u32 + 1;
         let [ours, theirs] = [a, b].map(|it| Vec::from_iter(it.tradition.places(&it.notes).take(LONGEST)));
         let by_step = by_step(a.tradition);
         // Where variants may be left open, octaves are seldom marked either.
@@ -72,41 +73,59 @@ impl Alignment {
             let apart = y.height(by_step) - x.height(by_step) - shift;
             apart == 0 || any_octave && apart % Place::octave(by_step) == 0
         };
-        let width = theirs.len() + 1;
-        let mut changes = vec![Change::Added; (ours.len() + 1) * width];
-        let mut costs: Vec<u32> = (0..width as u32).map(|added| added * EDIT).collect();
-        for (i, &x) in ours.iter().enumerate() {
-            let (row, mut diagonal) = (&mut changes[(i + 1) * width..][..width], costs[0]);
-            (row[0], costs[0]) = (Change::Dropped, diagonal + EDIT);
-            for (j, &y) in theirs.iter().enumerate() {
-                let [p, q] = [a.notes[i], b.notes[j]].map(|note| note.boundary >= Boundary::Syllable);
-                let paired = if is_same(x, y) { (diagonal, Change::Same) } else { (diagonal + EDIT, Change::Changed) };
-                let ways = [
-                    (paired.0 + u32::from(p != q), paired.1),
-                    (costs[j + 1] + EDIT, Change::Dropped),
-                    (costs[j] + EDIT, Change::Added),
-                ];
-                diagonal = costs[j + 1];
-                (costs[j + 1], row[j + 1]) = ways.into_iter().min_by_key(|way| way.0).unwrap_or(paired);
-            }
+        let mut places = FxHashMap::default();
+        for &x in &ours {
+            let word = |theirs: &[Place]| theirs.iter().rfold(0, |bits, &y| bits << 1 | u64::from(is_same(x, y)));
+            places.entry(x).or_insert_with(|| Vec::from_iter(theirs.chunks(64).map(word)));
         }
-        let (mut i, mut j, mut pairs) = (ours.len(), theirs.len(), Vec::new());
-        while i + j > 0 {
-            let change = changes[i * width + j];
-            let take = |melody: &Melody, at: &mut usize| {
-                *at -= 1;
-                melody.notes[*at].name(melody.tradition)
-            };
-            let (a, b) = (
-                (change != Change::Added).then(|| take(a, &mut i)),
-                (change != Change::Dropped).then(|| take(b, &mut j)),
-            );
-            pairs.push(Pair { a, b, change });
-        }
-        pairs.reverse();
+        let same: Vec<&[u64]> = ours.iter().map(|x| &places[x][..]).collect();
+        let mut names = [a, b].map(|it| it.notes.iter().map(|note| note.name(it.tradition)));
+        let pair = |change| Pair {
+            a: (change != Change::Added).then(|| names[0].next()).flatten(),
+            b: (change != Change::Dropped).then(|| names[1].next()).flatten(),
+            change,
+        };
+        let pairs: Vec<Pair> = changes(a, b, &same, &corridor(&same, theirs.len())).into_iter().map(pair).collect();
         let edits = pairs.iter().filter(|pair| pair.change != Change::Same).count();
         Self { shift, edits, cut: a.notes.len().max(b.notes.len()) > LONGEST, pairs }
     }
+}
+
+/// Of the shortest ways from `a` to `b`, the one in which the fewest syllables fall differently. See [`corridor`].
+fn changes(a: &Melody, b: &Melody, same: &[&[u64]], corridor: &[RangeInclusive<usize>]) -> Vec<Change> {
+    // An edit outweighs all the syllables.
+    const EDIT: u32 = LONGEST as u32 + 1;
+    const FAR: u32 = u32::MAX / 2;
+    let (mut i, mut j) = (same.len(), *corridor[same.len()].end());
+    let (mut costs, mut table, mut starts) = (vec![FAR; j + 1], Vec::new(), Vec::new());
+    for (i, cells) in corridor.iter().enumerate() {
+        starts.push(table.len());
+        let is_past = i > 0 && cells.start() > corridor[i - 1].start();
+        let (mut diagonal, mut left) = (if is_past { costs[cells.start() - 1] } else { FAR }, FAR);
+        for j in cells.clone() {
+            let paired = if i == 0 || j == 0 {
+                (if i == j { 0 } else { FAR }, Change::Same)
+            } else {
+                let [p, q] = [a.notes[i - 1], b.notes[j - 1]].map(|note| note.boundary >= Boundary::Syllable);
+                match same[i - 1][(j - 1) / 64] >> ((j - 1) % 64) & 1 {
+                    1 => (diagonal + u32::from(p != q), Change::Same),
+                    _ => (diagonal + u32::from(p != q) + EDIT, Change::Changed),
+                }
+            };
+            let ways = [paired, (costs[j] + EDIT, Change::Dropped), (left + EDIT, Change::Added)];
+            let (cost, change) = ways.into_iter().min_by_key(|way| way.0).unwrap_or(paired);
+            (diagonal, left, costs[j]) = (costs[j], cost, cost);
+            table.push(change);
+        }
+    }
+    let mut changes = Vec::new();
+    while i + j > 0 {
+        let change = table[starts[i] + j - corridor[i].start()];
+        (i, j) = (i - usize::from(change != Change::Added), j - usize::from(change != Change::Dropped));
+        changes.push(change);
+    }
+    changes.reverse();
+    changes
 }
 
 impl fmt::Display for Alignment {

@@ -11,7 +11,9 @@
 //! ```
 
 mod alignment;
+mod automaton;
 mod contour;
+mod corridor;
 mod found;
 mod nearest;
 mod phrase;

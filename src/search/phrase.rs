@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::Collection;
 use super::found::{Found, Hit};
-use super::scan::{Pattern, Repeats, Text};
+use super::scan::{Pattern, Repeats, Stretch, Text};
 use crate::api::{Error, ErrorKind, ReadOptions};
 use crate::melody::{Dialect, Tradition};
 use crate::notation::{Hints, Phrase, read_phrase};
@@ -112,7 +112,7 @@ impl Collection {
         for query in queries {
             self.hits_of(query, options, &mut hits)?;
         }
-        hits.sort_by_key(|hit| hit.piece);
+        hits.sort_unstable_by_key(|hit| hit.piece);
         Ok(hits.chunk_by_mut(|a, b| a.piece == b.piece).fold(Vec::new(), keep_best))
     }
 
@@ -162,30 +162,30 @@ impl Collection {
                 (theirs.0 - ours.1).min(0)..=(theirs.1 - ours.0).max(0)
             }
         };
-        for shift in shifts {
-            let lacking =
-                notes.iter().filter(|&&ours| !text.alphabet.iter().any(|&theirs| is_same(ours, theirs, shift)));
-            if lacking.take(options.edits + 1).count() > options.edits {
-                continue;
-            }
+        let pattern = |shift: i32| {
             let same = |&ours: &Place| text.alphabet.iter().map(|&theirs| is_same(ours, theirs, shift)).collect();
             let pattern: Pattern = notes.iter().map(same).collect();
-            text.find(
-                &pattern,
-                options.edits,
-                |stretch, starts, ends| match options.at {
-                    None => true,
-                    Some(Anchor::Start) => starts && stretch.notes.start == 0,
-                    Some(Anchor::End) => {
-                        ends && stretch.notes.end as usize == self.pieces[stretch.piece as usize].melody().notes.len()
-                    }
-                },
-                |stretch, at, edits| {
-                    let (start, end, misfit) = (at.start as u32, at.end as u32, at.len().abs_diff(notes.len()) as u32);
-                    hits.push(Hit { piece: stretch.piece, start, end, edits: edits as u8, shift: shift as i8, misfit });
-                },
-            );
-        }
+            (pattern.iter().filter(|same| !same.contains(&true)).count() <= options.edits).then_some((shift, pattern))
+        };
+        let (shifts, patterns): (Vec<i32>, Vec<Pattern>) = shifts.filter_map(pattern).unzip();
+        let may = |stretch: &Stretch, starts, ends| match options.at {
+            None => true,
+            Some(Anchor::Start) => starts && stretch.notes.start == 0,
+            Some(Anchor::End) => {
+                ends && stretch.notes.end as usize == self.pieces[stretch.piece as usize].melody().notes.len()
+            }
+        };
+        text.find(&patterns, options.edits, may, |pattern, stretch, at, edits| {
+            let (start, end, misfit) = (at.start as u32, at.end as u32, at.len().abs_diff(notes.len()) as u32);
+            hits.push(Hit {
+                piece: stretch.piece,
+                start,
+                end,
+                edits: edits as u8,
+                shift: shifts[pattern] as i8,
+                misfit,
+            });
+        });
         Ok(())
     }
 

@@ -4,11 +4,9 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::automaton::{Automaton, Bitmap, CHUNK, EMPTY, Rows, mark};
 use crate::melody::Boundary;
 use crate::tradition::Place;
-
-/// The words of a bitmap that are scanned at a time, which fit the processor's first cache.
-const CHUNK: usize = 256;
 
 /// Notes of one piece with no gap among them.
 pub(super) struct Stretch {
@@ -42,7 +40,8 @@ pub(super) struct Text {
     /// Each symbol's first note in its piece. It is empty where repeats are kept.
     origins: Vec<u32>,
     stretches: Vec<Stretch>,
-    bitmaps: Vec<Vec<u64>>,
+    /// By chunk, then symbol.
+    bitmaps: Vec<Vec<Bitmap>>,
 }
 
 /// For each note of a phrase, whether each symbol of the alphabet is the same note.
@@ -72,26 +71,27 @@ impl Text {
                 }
             }
         }
-        text.bitmaps = vec![vec![0; text.symbols.len().div_ceil(64)]; text.alphabet.len()];
-        for (at, &symbol) in text.symbols.iter().enumerate() {
-            text.bitmaps[usize::from(symbol)][at / 64] |= 1 << (at % 64);
+        for symbols in text.symbols.chunks(CHUNK) {
+            let mut bitmaps = vec![EMPTY; text.alphabet.len()];
+            symbols.iter().enumerate().for_each(|(at, &symbol)| mark(&mut bitmaps[usize::from(symbol)], at));
+            text.bitmaps.push(bitmaps);
         }
         text
     }
 
-    /// For each note at which the pattern can end within so many edits, gives the stretch, the notes and the edits of the
-    /// best such match that `may` allows. That is told whether a match starts and ends its stretch.
+    /// For each pattern and each note at which it can end within so many edits, gives the pattern's place, the stretch,
+    /// the notes and the edits of the best such match that `may` allows. That is told whether a match starts and ends
+    /// its stretch. The matches are in no order.
     pub(super) fn find(
         &self,
-        pattern: &Pattern,
+        patterns: &[Pattern],
         edits: usize,
         may: impl Fn(&Stretch, bool, bool) -> bool,
-        mut each: impl FnMut(&Stretch, Range<usize>, usize),
+        mut each: impl FnMut(usize, &Stretch, Range<usize>, usize),
     ) {
-        let (mut current, mut band) = (0, vec![0; 2 * edits + 2]);
-        self.ends(pattern, edits, &mut |end| {
-            current = self.stretch_with(end - 1, current);
-            let stretch = &self.stretches[current];
+        let mut band = vec![0; 2 * edits + 2];
+        let mut settle = |number: usize, current: usize, end: usize| {
+            let (pattern, stretch) = (&patterns[number], &self.stretches[current]);
             let first = stretch.start as usize;
             let last = self.stretches.get(current + 1).map_or(self.symbols.len(), |next| next.start as usize);
             if !may(stretch, end - first <= pattern.len() + edits, end == last) {
@@ -108,9 +108,22 @@ impl Text {
                     Some(&origin) => origin as usize,
                     None => stretch.notes.start as usize + at - first,
                 };
-                each(stretch, note(end - length)..note(end), cost);
+                each(number, stretch, note(end - length)..note(end), cost);
             }
-        });
+        };
+        let mut automata: Vec<_> = patterns.iter().map(|pattern| Automaton::new(pattern, edits)).collect();
+        let (mut rows, mut from) = (Rows::new(edits), 0);
+        // All patterns take a chunk while it is in the cache.
+        for (start, bitmaps) in (0..).step_by(CHUNK).zip(&self.bitmaps) {
+            from = self.stretch_with(start, from);
+            for (number, automaton) in automata.iter_mut().enumerate() {
+                automaton.scan(bitmaps, &mut rows, |at| {
+                    if start + at < self.symbols.len() {
+                        settle(number, self.stretch_with(start + at, from), start + at + 1);
+                    }
+                });
+            }
+        }
     }
 
     /// The stretch that holds a place of the text, which is no earlier than `from` and mostly near it.
@@ -120,67 +133,6 @@ impl Text {
             reach *= 2;
         }
         from + later[..reach.min(later.len())].partition_point(|stretch| stretch.start as usize <= at) - 1
-    }
-
-    /// Every place at which a match could end, were there no gaps. This is Wu and Manber's automaton turned on its
-    /// side: a bit is a place in the text, so that one instruction advances hundreds of places.
-    fn ends(&self, pattern: &Pattern, edits: usize, each: &mut dyn FnMut(usize)) {
-        let bitmaps =
-            |same: &Vec<bool>| Vec::from_iter(self.bitmaps.iter().zip(same).filter(|it| *it.1).map(|it| it.0));
-        let wanted: Vec<Vec<&Vec<u64>>> = pattern.iter().map(bitmaps).collect();
-        let (words, lead) = (self.symbols.len().div_ceil(64), (pattern.len() + edits).div_ceil(64));
-        let width = 1 + lead + CHUNK;
-        // For each number of edits, where the pattern so far can end. The first word stands for what came before.
-        let (mut old, mut new, mut same) = (vec![0; (edits + 1) * width], vec![0; (edits + 1) * width], vec![0; width]);
-        for start in (0..words).step_by(CHUNK) {
-            let span = start.saturating_sub(lead)..words.min(start + CHUNK);
-            old.fill(u64::MAX);
-            for (done, bitmaps) in (1..).zip(&wanted) {
-                let same = match bitmaps[..] {
-                    [only] => &only[span.clone()],
-                    _ => {
-                        same.fill(0);
-                        for bitmap in bitmaps {
-                            same.iter_mut().zip(&bitmap[span.clone()]).for_each(|(all, word)| *all |= word);
-                        }
-                        &same[..span.len()]
-                    }
-                };
-                advance(&old, &mut new, width, same, done);
-                std::mem::swap(&mut old, &mut new);
-            }
-            for (word, &bits) in span.clone().zip(&old[edits * width + 1..]).skip(start - span.start) {
-                let mut bits = bits;
-                while bits != 0 {
-                    let end = 64 * word + bits.trailing_zeros() as usize + 1;
-                    bits &= bits - 1;
-                    if end <= self.symbols.len() {
-                        each(end);
-                    }
-                }
-            }
-        }
-    }
-}
-
-/// Takes one more note of the pattern, which makes `done` of them.
-#[multiversion::multiversion(targets("x86_64+avx2"))]
-fn advance(old: &[u64], new: &mut [u64], width: usize, same: &[u64], done: usize) {
-    let words = same.len();
-    let after = |row: &[u64], word: usize| row[word + 1] << 1 | row[word] >> 63;
-    for edits in 0..old.len() / width {
-        let (finished, row) = new.split_at_mut(edits * width);
-        let (row, before) = (&mut row[..words + 1], &old[edits * width..][..words + 1]);
-        row[0] = if done <= edits { u64::MAX } else { 0 };
-        if edits == 0 {
-            (0..words).for_each(|word| row[word + 1] = after(before, word) & same[word]);
-            continue;
-        }
-        let [dropped, added] = [old, finished].map(|rows| &rows[(edits - 1) * width..][..words + 1]);
-        for word in 0..words {
-            row[word + 1] =
-                after(before, word) & same[word] | dropped[word + 1] | after(dropped, word) | after(added, word);
-        }
     }
 }
 
