@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::gather::{Account, Skips};
+use super::gather::Account;
 use super::listing::Listing;
 use super::{Error, Kind, Output};
 use crate::escape;
@@ -20,7 +20,6 @@ pub struct Built {
     /// How many of the kept examples a model composed.
     pub(super) composed: usize,
     pub(super) account: Account,
-    pub(super) skips: Skips,
     /// Public labels that the table lacks, with what they may have meant.
     pub(super) unknown: BTreeMap<String, Vec<String>>,
     pub(super) twins: Pairs,
@@ -65,7 +64,7 @@ impl Built {
 impl fmt::Display for Built {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let private: usize = self.account.kept_out.values().sum();
-        write!(f, "read {} public and {private} private pieces\n{}{}", self.public, self.account, self.skips)?;
+        write!(f, "read {} public and {private} private pieces\n{}", self.public, self.account)?;
         for (label, suggestions) in &self.unknown {
             let hint = if suggestions.is_empty() {
                 String::new()

@@ -23,22 +23,25 @@ impl Skips {
     }
 }
 
-impl std::fmt::Display for Skips {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Skips {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().try_for_each(|(reason, count)| writeln!(f, "skipped {count}: {reason}"))
     }
 }
 
-#[derive(Default)]
 pub(super) struct Gathered {
     /// Each piece, with the name of the collection that it is in.
     pub(super) pieces: Vec<(Piece, String)>,
     pub(super) skips: Skips,
 }
 
+/// The pieces that were read, in collections that each have a name.
+pub(super) type Collections = Vec<(String, Vec<Piece>)>;
+
 /// What a build's report says of the reading.
 #[derive(Debug, Default)]
 pub(super) struct Account {
+    pub(super) skips: Skips,
     pub(super) kept_out: BTreeMap<Mark, usize>,
     /// The errors of the pieces that could not be read.
     bad: Vec<String>,
@@ -61,19 +64,21 @@ impl fmt::Display for Account {
             writeln!(f, "rows skipped for a fault: {}", self.faulty.count)?;
             self.faulty.write(f, 0, "")?;
         }
-        self.notices.iter().try_for_each(|(kind, notices)| {
+        for (kind, notices) in &self.notices {
             let kind = serde_json::to_value(kind).unwrap_or_default();
             writeln!(f, "notices, {}: {}", kind.as_str().unwrap_or_default().replace('_', " "), notices.count)?;
-            notices.write(f, 0, "; `pakad read` shows all")
-        })
+            notices.write(f, 0, "; `pakad read` shows all")?;
+        }
+        self.skips.fmt(f)
     }
 }
 
 /// Reads the sources, and lists every bad file or else counts the bad pieces.
 pub(super) fn gather(private: &[PathBuf], hints: &Hints, skip_bad: bool) -> Result<Gathered, Error> {
-    let (mut gathered, account) = gather_and_account(&[], private, hints, skip_bad)?;
-    account.bad.iter().for_each(|_| gathered.skips.count("could not be read"));
-    Ok(gathered)
+    let (collections, Account { mut skips, bad, .. }) = gather_and_account(&[], private, hints, skip_bad)?;
+    bad.iter().for_each(|_| skips.count("could not be read"));
+    let named = |(name, pieces): (String, Vec<Piece>)| pieces.into_iter().map(move |piece| (piece, name.clone()));
+    Ok(Gathered { pieces: collections.into_iter().flat_map(named).collect(), skips })
 }
 
 /// What lies under a private source is private, whatever else holds it. `skip_bad` goes past unreadable pieces, but not
@@ -83,10 +88,10 @@ pub(super) fn gather_and_account(
     private: &[PathBuf],
     hints: &Hints,
     skip_bad: bool,
-) -> Result<(Gathered, Account), Error> {
+) -> Result<(Collections, Account), Error> {
     let root = |source: &PathBuf| source.canonicalize().unwrap_or_else(|_| source.clone());
     let private_roots: Vec<PathBuf> = private.iter().map(root).collect();
-    let (mut gathered, mut account, mut claims) = (Gathered::default(), Account::default(), Claims::default());
+    let (mut collections, mut account, mut claims) = (Vec::new(), Account::default(), Claims::default());
     let (mut problems, mut walked) = (Vec::new(), BTreeSet::new());
     let bar = progress("reading", None);
     let sources = private.iter().map(|source| (source, true)).chain(public.iter().map(|source| (source, false)));
@@ -108,7 +113,7 @@ pub(super) fn gather_and_account(
                 }
                 Entry::Bad(error) => problems.push(error.to_string()),
                 Entry::Skipped(reason) => {
-                    gathered.skips.count(reason);
+                    account.skips.count(reason);
                     if let Some(row) = row.filter(|row| reason.is_fault() && !row.private) {
                         account.faulty.add(|| format!("{}: {row}", origin.file.display()));
                     }
@@ -122,12 +127,12 @@ pub(super) fn gather_and_account(
         });
         for (part, pieces) in parts {
             let name = part.filter(|_| pieces.len() >= FEWEST_NAMED).unwrap_or_else(|| source_name(source, &pieces));
-            gathered.pieces.extend(pieces.into_iter().map(|piece| (piece, name.clone())));
+            collections.push((name, pieces));
         }
     }
     problems.extend(claims.disputes().into_iter().map(|dispute| dispute.message));
     Error::unless_empty(problems)?;
-    Ok((gathered, account))
+    Ok((collections, account))
 }
 
 /// Turns a piece that leaves too much open into an error.

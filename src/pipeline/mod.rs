@@ -4,6 +4,7 @@ pub(crate) mod audit;
 mod build;
 mod built;
 mod claims;
+mod entrants;
 mod error;
 mod eval;
 mod fit;
