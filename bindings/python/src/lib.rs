@@ -11,6 +11,7 @@ mod pickle;
 mod piece;
 mod record;
 mod request;
+mod shapes;
 mod twins;
 mod worker;
 

@@ -6,10 +6,11 @@ use std::hash::BuildHasher;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyString};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 use serde::ser::{self, Impossible, Serialize};
 
 use crate::errors::invalid;
+use crate::shapes::{Name, Shapes};
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -29,7 +30,10 @@ pub struct Records<'py> {
     py: Python<'py>,
     /// The last string of each hash.
     strings: Vec<Option<Bound<'py, PyString>>>,
-    names: FxHashMap<(*const u8, usize), Object<'py>>,
+    shapes: Shapes,
+    /// The fields so far of the structs that are being made, outermost first.
+    names: Vec<Name>,
+    values: Vec<Object<'py>>,
     /// The one key that the next dict is to have.
     only: Option<String>,
 }
@@ -38,17 +42,11 @@ impl<'py> Records<'py> {
     /// For about so many replies.
     pub fn new(py: Python<'py>, count: usize) -> Self {
         let strings = vec![None; (count.clamp(1, 32) * 64).next_power_of_two()];
-        Self { py, strings, names: FxHashMap::with_capacity_and_hasher(16, FxBuildHasher), only: None }
+        Self { py, strings, shapes: Shapes::take(), names: Vec::new(), values: Vec::new(), only: None }
     }
 
     pub fn make(&mut self, reply: &impl Serialize) -> PyResult<Object<'py>> {
         reply.serialize(self).map_err(|error| *error.0)
-    }
-
-    /// A field's name, which is known by its address.
-    fn name(&mut self, name: &'static str) -> Object<'py> {
-        let py = self.py;
-        self.names.entry((name.as_ptr(), name.len())).or_insert_with(|| PyString::new(py, name).into_any()).clone()
     }
 
     fn string(&mut self, text: &str) -> Object<'py> {
@@ -105,7 +103,7 @@ impl<'a, 'py> ser::Serializer for &'a mut Records<'py> {
     type SerializeSeq = List<'a, 'py>;
     type SerializeTuple = List<'a, 'py>;
     type SerializeMap = Dict<'a, 'py>;
-    type SerializeStruct = Dict<'a, 'py>;
+    type SerializeStruct = Struct<'a, 'py>;
     type SerializeTupleStruct = Impossible<Object<'py>, Error>;
     type SerializeTupleVariant = Impossible<Object<'py>, Error>;
     type SerializeStructVariant = Impossible<Object<'py>, Error>;
@@ -160,8 +158,8 @@ impl<'a, 'py> ser::Serializer for &'a mut Records<'py> {
         Ok(Dict { dict: PyDict::new(self.py), only: self.only.take(), key: None, records: self })
     }
 
-    fn serialize_struct(self, _: &str, _: usize) -> Result<Dict<'a, 'py>, Error> {
-        self.serialize_map(None)
+    fn serialize_struct(self, _: &str, _: usize) -> Result<Struct<'a, 'py>, Error> {
+        Ok(Struct { start: self.names.len(), only: self.only.take(), records: self })
     }
 
     fn serialize_newtype_variant<T: ?Sized + Serialize>(self, name: &str, _: u32, _: &str, _: &T) -> Made<'py> {
@@ -253,18 +251,30 @@ impl<'py> ser::SerializeMap for Dict<'_, 'py> {
     }
 }
 
-impl<'py> ser::SerializeStruct for Dict<'_, 'py> {
+pub struct Struct<'a, 'py> {
+    records: &'a mut Records<'py>,
+    /// Where its fields start among those of `records`.
+    start: usize,
+    only: Option<String>,
+}
+
+impl<'py> ser::SerializeStruct for Struct<'_, 'py> {
     type Ok = Object<'py>;
     type Error = Error;
 
     fn serialize_field<T: ?Sized + Serialize>(&mut self, key: &'static str, value: &T) -> Result<(), Error> {
-        if self.only.is_some() {
-            return ser::SerializeMap::serialize_entry(self, key, value);
+        if self.only.as_deref().is_none_or(|only| only == key) {
+            let value = value.serialize(&mut *self.records)?;
+            self.records.names.push(Name(key));
+            self.records.values.push(value);
         }
-        Ok(self.dict.set_item(self.records.name(key), value.serialize(&mut *self.records)?)?)
+        Ok(())
     }
 
     fn end(self) -> Made<'py> {
-        ser::SerializeMap::end(self)
+        let Records { py, shapes, names, values, .. } = self.records;
+        let dict = shapes.dict(*py, &names[self.start..], values.drain(self.start..));
+        names.truncate(self.start);
+        Ok(dict?.into_any())
     }
 }

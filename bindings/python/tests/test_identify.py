@@ -96,6 +96,26 @@ def test_a_batch_leaves_the_garbage_collector_as_it_was(collecting):
     assert second == pakad.identify(YAMAN)
 
 
+@pytest.mark.parametrize("missing", [None, pd.NA, float("nan")])
+def test_a_missing_label_is_none_wherever_one_is_taken(missing):
+    assert pakad.check(YAMAN, "Kafi", mode=missing) == pakad.check(YAMAN, "Kafi")
+    assert pakad.check(YAMAN, missing, mode="Kafi") == pakad.check(YAMAN, "Kafi")
+    assert pakad.Identifier().raga(missing) is None
+    assert len(pakad.ragas(missing)) == len(pakad.ragas())
+    assert [piece.label for piece in pakad.Collection([YAMAN] * 2, [missing, "Kafi"]).pieces] == [None, "Kafi"]
+
+
+def test_changing_one_answer_changes_no_other():
+    first, second = pakad.identify_many([YAMAN] * 2)
+    before, candidate = json.dumps(second), first["candidates"][0]
+    del candidate["label"]
+    candidate |= {f"ours{number}": number for number in range(40)}
+    first["candidates"][1]["ours"] = None
+    first["evidence"]["phrases"][0]["notes"].clear()
+    assert type(candidate) is dict
+    assert json.dumps(second) == json.dumps(pakad.identify(YAMAN)) == before
+
+
 def test_errors_have_positions():
     bad = "raga: Yaman\ndialect: sargam\nS R G Q P"
     with pytest.raises(pakad.ReadError) as caught:

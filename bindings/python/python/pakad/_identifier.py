@@ -124,10 +124,12 @@ class Identifier:
 
         Raises ReadError for an unknown name, and says what it may have meant.
         """
-        return self._core.ragas(name, tradition)
+        return self._core.ragas(name_of(name), tradition)
 
     def raga(self, name: str) -> Raga | None:
         """Look a raga up by any spelling or alias. Where a name means two, this identifier's own tradition wins."""
+        if name_of(name) is None:
+            return None
         try:
             return min(self.ragas(name), key=lambda raga: raga["tradition"] != self._core.tradition)
         except ReadError:
@@ -169,9 +171,10 @@ def positive(top: int) -> int:
 
 
 def _against(raga: str | None, mode: int | str | None) -> dict[str, str | None]:
+    raga, mode = name_of(raga), name_of(mode)
     if raga is not None and mode is not None:
         raise TypeError("give a raga or a mode, not both")
-    return {"raga": name_of(mode if raga is None else raga)}
+    return {"raga": mode if raga is None else raga}
 
 
 shipped = cache(Identifier)
