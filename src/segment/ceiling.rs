@@ -9,8 +9,8 @@ use std::array::from_fn;
 use rustc_hash::FxHashMap;
 
 use super::cache::prefetch;
-use super::lattice::RESCALE;
 use super::model::Model;
+use super::paths::RESCALE;
 use super::tones::{ANCHORED, Descent, END, FLOATING, TONE};
 use super::trie::{ABSENT, EDGE, Node};
 

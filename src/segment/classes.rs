@@ -7,14 +7,18 @@ use super::{NARROW, Segmenter, WIDE};
 impl Segmenter {
     /// [`Segmentation::class`](super::Segmentation::class) alone, which is much quicker among many classes.
     pub fn classify(&self, symbols: &[u8]) -> Option<usize> {
-        let best = if self.is_narrow() { Contest::<NARROW>::best } else { Contest::<WIDE>::best };
-        (!self.classes.is_empty()).then(|| best(self, symbols))
+        (!self.classes.is_empty()).then(|| match self.is_narrow() {
+            true => Lattice::<NARROW>::lend(|[lattice, _]| Contest::new(self, symbols, lattice).best()),
+            false => Lattice::<WIDE>::lend(|[lattice, _]| Contest::new(self, symbols, lattice).best()),
+        })
     }
 
     /// A class's place by likelihood, from 0, if it is among the first `top`. Of equals, the earlier class is first.
     pub(crate) fn place(&self, symbols: &[u8], class: usize, top: usize) -> Option<usize> {
-        let place = if self.is_narrow() { Contest::<NARROW>::place } else { Contest::<WIDE>::place };
-        place(self, symbols, class, top)
+        match self.is_narrow() {
+            true => Lattice::<NARROW>::lend(|[lattice, _]| Contest::new(self, symbols, lattice).place(class, top)),
+            false => Lattice::<WIDE>::lend(|[lattice, _]| Contest::new(self, symbols, lattice).place(class, top)),
+        }
     }
 }
 
@@ -23,13 +27,13 @@ struct Contest<'a, const W: usize> {
     segmenter: &'a Segmenter,
     melody: Vec<u8>,
     unseen: f64,
-    lattice: Lattice<W>,
+    lattice: &'a mut Lattice<W>,
     /// Each class that is still to be tried, after its ceiling. The highest is last.
     waiting: Vec<(f64, usize)>,
 }
 
 impl<'a, const W: usize> Contest<'a, W> {
-    fn new(segmenter: &'a Segmenter, symbols: &[u8]) -> Self {
+    fn new(segmenter: &'a Segmenter, symbols: &[u8], lattice: &'a mut Lattice<W>) -> Self {
         let Segmenter { alphabet, models, ceilings, .. } = segmenter;
         let melody = alphabet.encode(symbols);
         let unseen = alphabet.log_share_of_unseen(&melody);
@@ -39,7 +43,7 @@ impl<'a, const W: usize> Contest<'a, W> {
         let bounds = ceilings.map(|(ceiling, model)| ceiling.log_likelihood::<W>(model, &melody) + unseen + margin);
         let mut waiting: Vec<_> = bounds.zip(0..).collect();
         waiting.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        Self { segmenter, melody, unseen, lattice: Lattice::default(), waiting }
+        Self { segmenter, melody, unseen, lattice, waiting }
     }
 
     fn log_likelihood(&mut self, class: usize) -> f64 {
@@ -57,19 +61,17 @@ impl<'a, const W: usize> Contest<'a, W> {
         }
     }
 
-    fn best(segmenter: &'a Segmenter, symbols: &[u8]) -> usize {
-        let mut contest = Self::new(segmenter, symbols);
+    fn best(mut self) -> usize {
         let mut best = (f64::NEG_INFINITY, 0);
-        while let Some(better) = contest.next_above(best) {
+        while let Some(better) = self.next_above(best) {
             best = better;
         }
         best.1
     }
 
-    fn place(segmenter: &'a Segmenter, symbols: &[u8], class: usize, top: usize) -> Option<usize> {
-        let mut contest = Self::new(segmenter, symbols);
-        contest.waiting.retain(|&(_, other)| other != class);
-        let own = (contest.log_likelihood(class), class);
-        (0..top).find(|_| contest.next_above(own).is_none())
+    fn place(mut self, class: usize, top: usize) -> Option<usize> {
+        self.waiting.retain(|&(_, other)| other != class);
+        let own = (self.log_likelihood(class), class);
+        (0..top).find(|_| self.next_above(own).is_none())
     }
 }

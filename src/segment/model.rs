@@ -41,6 +41,8 @@ pub(super) fn mark(node: Node) -> u32 {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cut {
     pub length: usize,
+    /// Its node, or [`ABSENT`] if it has none yet.
+    pub node: Node,
     /// Its [`Model::base`], which the lattice has already worked out.
     pub base: f64,
 }
@@ -121,58 +123,64 @@ impl Model {
         sum + libm::log(self.probability(previous, EDGE, self.ending))
     }
 
-    /// Starts to bring into the cache what seating or removing these segments will need.
+    /// Starts to bring into the cache what removing these segments will need.
     pub fn prefetch(&self, segments: &[Node]) {
-        self.pairs.prefetch(segments);
-        for &node in segments {
-            prefetch(&self.counts[node as usize]);
-            prefetch(&self.weights[node as usize]);
+        for &[first, second] in segments.array_windows() {
+            self.pairs.ask(first, second);
+            prefetch(self.counts.as_ptr().wrapping_add(second as usize));
+            prefetch(self.weights.as_ptr().wrapping_add(second as usize));
         }
     }
 
-    /// Seats a melody, and lists its segments for [`Model::remove`].
+    /// Seats a melody, and lists its segments between two [`EDGE`]s for [`Model::remove`].
     pub fn add(&mut self, mut melody: &[u8], cuts: &[Cut], segments: &mut Vec<Node>, rng: &mut Rng) {
         segments.clear();
+        segments.push(EDGE);
         for cut in cuts {
-            let segment;
-            (segment, melody) = melody.split_at(cut.length);
-            let mut node = self.trie.find(segment);
+            let (segment, mut node) = (melody.split_off(..cut.length).expect("the cuts add up"), cut.node);
             if node == ABSENT {
                 node = segment.iter().fold(ROOT, |node, &tone| self.trie.extend(node, tone));
                 self.grow();
             }
+            prefetch(self.counts.as_ptr().wrapping_add(node as usize));
             segments.push(node);
         }
-        self.prefetch(segments);
-        self.pairs.prefetch_tables(segments);
-        let mut previous = EDGE;
-        for (&node, cut) in segments.iter().zip(cuts) {
-            self.seat(previous, node, cut.base, rng);
-            previous = node;
+        segments.push(EDGE);
+        self.pairs.open(segments, self.pair_smoothing);
+        let mut singles = self.single_smoothing.mix(self.singles);
+        for (pair, &[first, second]) in segments.array_windows().enumerate() {
+            let base = cuts.get(pair).map_or(self.ending, |cut| cut.base);
+            let single = singles.predict(self.weights[second as usize].dish, base);
+            if self.pairs.dish(pair).seat(&mut self.counts[first as usize].followers, self.pair_smoothing, single, rng)
+            {
+                self.seat_single(first, second, base, rng);
+                singles = self.single_smoothing.mix(self.singles);
+            }
         }
-        self.seat(previous, EDGE, self.ending, rng);
+        self.close_pairs(segments);
     }
 
     /// Undoes [`Model::add`].
     pub fn remove(&mut self, segments: &[Node], rng: &mut Rng) {
-        self.pairs.prefetch_tables(segments);
-        let mut previous = EDGE;
-        for &node in segments.iter().chain(&[EDGE]) {
-            self.unseat(previous, node, rng);
-            previous = node;
+        self.pairs.open(segments, self.pair_smoothing);
+        for (pair, &[first, second]) in segments.array_windows().enumerate() {
+            if self.pairs.dish(pair).unseat(&mut self.counts[first as usize].followers, rng) {
+                self.unseat_single(first, second, rng);
+            }
+        }
+        self.close_pairs(segments);
+    }
+
+    /// Brings the weights of a melody's pairs up to date. Seating does not read them, so it need not wait for them.
+    fn close_pairs(&mut self, segments: &[Node]) {
+        self.pairs.close(self.pair_smoothing);
+        for &node in &segments[1..] {
+            self.weights[node as usize].followers = self.pair_smoothing.mix(self.counts[node as usize].followers);
         }
     }
 
-    #[inline]
-    fn seat(&mut self, first: Node, second: Node, base: f64, rng: &mut Rng) {
-        let single = self.single_smoothing.mix(self.singles).predict(self.weights[second as usize].dish, base);
-        let followers = &mut self.counts[first as usize].followers;
-        let smoothing = self.pair_smoothing;
-        let opened = self.pairs.update(first, second, smoothing, |dish| dish.seat(followers, smoothing, single, rng));
-        self.weights[first as usize].followers = self.pair_smoothing.mix(*followers);
-        if !opened {
-            return;
-        }
+    /// Seats the customer that a pair's new table sends down.
+    fn seat_single(&mut self, first: Node, second: Node, base: f64, rng: &mut Rng) {
         self.weights[first as usize].after |= mark(second);
         self.weights[second as usize].before |= mark(first);
         let counts = &mut self.counts[second as usize];
@@ -183,15 +191,9 @@ impl Model {
         self.weights[second as usize].dish = self.single_smoothing.weight(counts.dish.count);
     }
 
-    #[inline]
-    fn unseat(&mut self, first: Node, second: Node, rng: &mut Rng) {
-        let followers = &mut self.counts[first as usize].followers;
-        let closed = self.pairs.update(first, second, self.pair_smoothing, |dish| dish.unseat(followers, rng));
-        self.weights[first as usize].followers = self.pair_smoothing.mix(*followers);
-        if !closed {
-            return;
-        }
-        if followers.customers == 0 {
+    /// Removes the customer of a pair's table that has closed.
+    fn unseat_single(&mut self, first: Node, second: Node, rng: &mut Rng) {
+        if self.counts[first as usize].followers.customers == 0 {
             self.weights[first as usize].after = 0;
         }
         let counts = &mut self.counts[second as usize];

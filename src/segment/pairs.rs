@@ -10,16 +10,11 @@ use super::restaurant::{Dish, Smoothing};
 use super::trie::Node;
 
 const SLOTS: usize = 4;
+/// The key of two absent segments, which are never seated.
 const VACANT: u64 = 0;
 
-/// Always odd. Training and the file's size limit keep nodes below 2³¹.
-#[inline(always)]
-fn key(first: Node, second: Node) -> u64 {
-    u64::from(first) << 32 | u64::from(second) << 1 | 1
-}
-
 fn nodes(key: u64) -> (Node, Node) {
-    ((key >> 32) as Node, key as Node >> 1)
+    ((key >> 32) as Node, key as Node)
 }
 
 /// Slots fill in order, and a full bucket spills into the next.
@@ -32,10 +27,9 @@ struct Bucket {
 
 /// A pair's key, and the bucket where the search for it starts.
 #[derive(Clone, Copy, Default)]
-#[repr(Rust, packed(4))]
 pub(super) struct Asked {
     key: u64,
-    home: u32,
+    home: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -44,38 +38,31 @@ pub(super) struct Pairs {
     /// One for each slot. A dish that loses its last customer keeps its slot until the table is rebuilt.
     dishes: Vec<Dish>,
     taken: usize,
+    /// The slots of the melody that is being seated or removed.
+    opened: Vec<usize>,
 }
 
 impl Pairs {
     pub fn with_capacity(pairs: usize) -> Self {
-        let buckets = pairs * 3 / 4 + 4;
-        Self { buckets: vec![Bucket::default(); buckets], dishes: vec![Dish::default(); buckets * SLOTS], taken: 0 }
+        let buckets = vec![Bucket::default(); pairs * 3 / 4 + 4];
+        Self { dishes: vec![Dish::default(); buckets.len() * SLOTS], buckets, taken: 0, opened: Vec::new() }
     }
 
     #[inline(always)]
     fn locate(&self, first: Node, second: Node) -> Asked {
-        let key = key(first, second);
-        let hash = key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
-        Asked { key, home: ((hash * self.buckets.len() as u64) >> 32) as u32 }
+        let key = u64::from(first) << 32 | u64::from(second);
+        let hash = key.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        Asked { key, home: ((u128::from(hash) * self.buckets.len() as u128) >> 64) as usize }
     }
 
-    /// The pair's bucket, and its slot there if it has one.
+    /// The bucket that a full one spills into.
     #[inline(always)]
-    fn find(&self, Asked { key, home }: Asked) -> (usize, usize) {
-        let mut index = home as usize;
-        loop {
-            let keys = &self.buckets[index].keys;
-            let slot =
-                (0..SLOTS - 1).fold(SLOTS - 1, |found, slot| select_unpredictable(keys[slot] == key, slot, found));
-            // Found, or the bucket is not full. As a product this is one predictable branch, not two.
-            if (keys[slot] ^ key).wrapping_mul(keys[SLOTS - 1]) == 0 {
-                return (index, slot);
-            }
-            index = if index + 1 == self.buckets.len() { 0 } else { index + 1 };
-        }
+    fn after(&self, index: usize) -> usize {
+        std::hint::cold_path();
+        if index + 1 == self.buckets.len() { 0 } else { index + 1 }
     }
 
-    /// The [`Smoothing::weight`] of the second segment after the first. A vacant slot's is zero.
+    /// The [`Smoothing::weight`] of the second segment after the first, which is zero for an unseen pair.
     pub fn weight(&self, first: Node, second: Node) -> f64 {
         self.answer(self.locate(first, second))
     }
@@ -84,66 +71,88 @@ impl Pairs {
     #[inline(always)]
     pub fn ask(&self, first: Node, second: Node) -> Asked {
         let asked = self.locate(first, second);
-        prefetch(self.buckets.as_ptr().wrapping_add(asked.home as usize));
+        prefetch(self.buckets.as_ptr().wrapping_add(asked.home));
         asked
     }
 
     /// Finishes [`Pairs::ask`]. The table must not have changed since.
     #[inline(always)]
-    pub fn answer(&self, asked: Asked) -> f64 {
-        let (index, slot) = self.find(asked);
-        self.buckets[index].weights[slot]
-    }
-
-    /// Starts to bring the dishes of a melody's pairs into the cache.
-    pub fn prefetch(&self, segments: &[Node]) {
-        for pair in segments.windows(2) {
-            let home = self.ask(pair[0], pair[1]).home as usize;
-            self.dishes[home * SLOTS..][..SLOTS].iter().for_each(|dish| prefetch(dish));
+    pub fn answer(&self, Asked { key, home: mut index }: Asked) -> f64 {
+        loop {
+            let Bucket { keys, weights } = &self.buckets[index];
+            let matching = |slot: usize| weights[slot].to_bits() & u64::from(keys[slot] == key).wrapping_neg();
+            let bits = (0..SLOTS).fold(0, |bits, slot| bits | matching(slot));
+            // Found, or the bucket is not full, as one predictable branch. Any weight's bits exceed an eighth of a key.
+            if bits >= keys[SLOTS - 1] >> 3 {
+                return f64::from_bits(bits);
+            }
+            index = self.after(index);
         }
     }
 
-    /// The same for their tables, which has to wait for the dishes.
-    pub fn prefetch_tables(&self, segments: &[Node]) {
-        for pair in segments.windows(2) {
-            let (index, slot) = self.find(self.locate(pair[0], pair[1]));
-            self.dishes[index * SLOTS + slot].prefetch();
+    /// A pair's slot, which it takes if it is new.
+    #[inline(always)]
+    fn claim(&mut self, first: Node, second: Node) -> usize {
+        let Asked { key, home: mut index } = self.locate(first, second);
+        loop {
+            let keys = &mut self.buckets[index].keys;
+            let slot =
+                (0..SLOTS - 1).fold(SLOTS - 1, |found, slot| select_unpredictable(keys[slot] == key, slot, found));
+            if keys[slot] == key {
+                return index * SLOTS + slot;
+            }
+            if keys[SLOTS - 1] == VACANT {
+                let slot = keys.iter().filter(|&&key| key != VACANT).count();
+                keys[slot] = key;
+                self.taken += 1;
+                return index * SLOTS + slot;
+            }
+            index = self.after(index);
         }
     }
 
-    /// Changes a pair's dish, which is empty if the pair is new.
+    /// Finds the dishes of a melody's pairs, all at once so that they arrive from memory together.
+    pub fn open(&mut self, segments: &[Node], smoothing: Smoothing) {
+        if (self.taken + segments.len()) * 2 > self.dishes.len() {
+            self.rebuild(segments.len(), smoothing);
+        }
+        let mut opened = std::mem::take(&mut self.opened);
+        opened.resize(segments.len() - 1, 0);
+        for (slot, &[first, second]) in opened.iter_mut().zip(segments.array_windows()) {
+            *slot = self.claim(first, second);
+            prefetch(self.dishes.as_ptr().wrapping_add(*slot));
+        }
+        opened.iter().for_each(|&slot| self.dishes[slot].prefetch());
+        self.opened = opened;
+    }
+
+    /// The dish of one of the pairs that were opened. Its weight is stale until [`Pairs::close`].
     #[inline]
-    pub fn update<T>(
-        &mut self,
-        first: Node,
-        second: Node,
-        smoothing: Smoothing,
-        change: impl FnOnce(&mut Dish) -> T,
-    ) -> T {
-        if self.taken * 2 >= self.dishes.len() {
-            self.rebuild(smoothing);
+    pub fn dish(&mut self, pair: usize) -> &mut Dish {
+        &mut self.dishes[self.opened[pair]]
+    }
+
+    /// Works out the weights of the pairs that were opened.
+    pub fn close(&mut self, smoothing: Smoothing) {
+        for &slot in &self.opened {
+            self.buckets[slot / SLOTS].weights[slot % SLOTS] = smoothing.weight(self.dishes[slot].count);
         }
-        let asked = self.locate(first, second);
-        let (key, (index, mut slot)) = (asked.key, self.find(asked));
-        let bucket = &mut self.buckets[index];
-        if bucket.keys[slot] != key {
-            slot = bucket.keys.iter().filter(|&&key| key != VACANT).count();
-            bucket.keys[slot] = key;
-            self.taken += 1;
-        }
-        let dish = &mut self.dishes[index * SLOTS + slot];
-        let outcome = change(dish);
-        bucket.weights[slot] = smoothing.weight(dish.count);
-        outcome
+    }
+
+    /// Adds a pair, within the capacity.
+    pub fn insert(&mut self, first: Node, second: Node, dish: Dish, smoothing: Smoothing) {
+        let slot = self.claim(first, second);
+        self.buckets[slot / SLOTS].weights[slot % SLOTS] = smoothing.weight(dish.count);
+        self.dishes[slot] = dish;
     }
 
     #[cold]
-    fn rebuild(&mut self, smoothing: Smoothing) {
-        let old = std::mem::replace(self, Self::with_capacity(self.iter().count()));
+    fn rebuild(&mut self, more: usize, smoothing: Smoothing) {
+        let old = std::mem::replace(self, Self::with_capacity(self.iter().count() + more));
         for (key, dish) in old.buckets.iter().flat_map(|bucket| bucket.keys).zip(old.dishes) {
             if dish.count.customers > 0 {
                 let (first, second) = nodes(key);
-                self.update(first, second, smoothing, |empty| *empty = dish);
+                self.insert(first, second, dish, smoothing);
             }
         }
     }

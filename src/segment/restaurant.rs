@@ -112,7 +112,7 @@ impl Dish {
     }
 
     /// Seats a customer, and says whether that opened a table. `shorter` is the dish's probability one level up.
-    #[inline]
+    #[inline(always)]
     pub fn seat(&mut self, restaurant: &mut Count, smoothing: Smoothing, shorter: f64, rng: &mut Rng) -> bool {
         let joining = smoothing.weight(self.count);
         let mut draw = rng.random::<f64>() * (joining + smoothing.opening(*restaurant) * shorter);
@@ -135,7 +135,7 @@ impl Dish {
     }
 
     /// Removes a random customer, and says whether that closed a table.
-    #[inline]
+    #[inline(always)]
     pub fn unseat(&mut self, restaurant: &mut Count, rng: &mut Rng) -> bool {
         let closes = self.leave(rng.random_range(0..self.count.customers));
         for count in [&mut self.count, restaurant] {

@@ -143,7 +143,7 @@ impl v2::Model {
             let is_used = |node| model.counts.get(node as usize).is_some_and(|counts| counts.dish.count.tables > 0);
             check(is_used(first) && is_used(second), "it pairs a segment that it does not have")?;
             let count = serve(count, &mut model.counts[first as usize].followers)?;
-            model.pairs.update(first, second, pair, |dish| *dish = count.into());
+            model.pairs.insert(first, second, count.into(), pair);
         }
         model.refresh(&model.trie.nodes());
         check(model.correction.iter().all(|factor| factor.is_finite()), "it can't spell segments of some length")?;

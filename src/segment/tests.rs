@@ -206,7 +206,9 @@ fn check_against_enumeration<const W: usize>(max_length: usize) {
             let logs: Vec<_> = all.iter().map(|lengths| model.log_probability(&melody, lengths)).collect();
             assert_close(lattice.fill(&model, &melody).exp(), logs.iter().map(|log| log.exp()).sum());
             assert!(all.contains(&lattice.best()));
-            assert_close(model.log_probability(&melody, &lattice.best()), logs.into_iter().fold(f64::MIN, f64::max));
+            let best = lattice.best();
+            assert_eq!(lattice.log_probability(&best), model.log_probability(&melody, &best));
+            assert_close(model.log_probability(&melody, &best), logs.into_iter().fold(f64::MIN, f64::max));
         }
     }
 }

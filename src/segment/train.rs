@@ -63,7 +63,7 @@ pub(super) fn random_cuts(model: &Model, mut melody: &[u8], rng: &mut Rng) -> Ve
     while !melody.is_empty() {
         let longest = model.max_length.min(melody.len());
         let length = (1..longest).find(|_| rng.random()).unwrap_or(longest);
-        cuts.push(Cut { length, base: model.base(&melody[..length]) });
+        cuts.push(Cut { length, node: model.trie.find(&melody[..length]), base: model.base(&melody[..length]) });
         melody = &melody[length..];
     }
     cuts

@@ -26,8 +26,9 @@ pub(super) struct Links {
 #[derive(Clone, Debug)]
 pub(super) struct Trie {
     pub tones: usize,
-    /// A row for each node, with a cell for each tone.
+    /// A row for each tone, with `room` cells: one for each node, and some for nodes to come.
     next: Vec<Node>,
+    room: usize,
     pub links: Vec<Links>,
     free: Vec<Node>,
 }
@@ -35,12 +36,40 @@ pub(super) struct Trie {
 impl Trie {
     pub fn new(tones: usize) -> Self {
         let fixed = ROOT as usize + 1;
-        Self { tones, next: vec![ABSENT; fixed * tones], links: vec![Links::default(); fixed], free: Vec::new() }
+        Self {
+            tones,
+            next: vec![ABSENT; fixed * tones],
+            room: fixed,
+            links: vec![Links::default(); fixed],
+            free: Vec::new(),
+        }
     }
 
     #[inline]
     pub fn next(&self, node: Node, tone: u8) -> Node {
-        self.next[node as usize * self.tones + usize::from(tone)]
+        self.next[self.cell(node, tone)]
+    }
+
+    /// [`Trie::next`] of every node.
+    #[inline]
+    pub fn next_by_node(&self, tone: u8) -> &[Node] {
+        &self.next[self.cell(0, tone)..][..self.room]
+    }
+
+    #[inline]
+    fn cell(&self, node: Node, tone: u8) -> usize {
+        usize::from(tone) * self.room + node as usize
+    }
+
+    #[cold]
+    fn widen(&mut self) {
+        // With a power of two, all of a node's cells would compete for one place in the cache.
+        let room = 2 * self.room + 13;
+        let mut next = vec![ABSENT; room * self.tones];
+        next.chunks_mut(room)
+            .zip(self.next.chunks(self.room))
+            .for_each(|(new, old)| new[..old.len()].copy_from_slice(old));
+        (self.next, self.room) = (next, room);
     }
 
     pub fn find(&self, tones: &[u8]) -> Node {
@@ -56,12 +85,15 @@ impl Trie {
         let before = self.links[prefix as usize];
         let suffix = if prefix == ROOT { ROOT } else { self.extend(before.suffix, last) };
         let node = self.free.pop().unwrap_or_else(|| {
-            self.next.resize(self.next.len() + self.tones, ABSENT);
+            if self.links.len() == self.room {
+                self.widen();
+            }
             self.links.push(Links::default());
             (self.links.len() - 1) as Node
         });
         self.links[node as usize] = Links { prefix, suffix, last, length: before.length + 1, users: 0 };
-        self.next[prefix as usize * self.tones + usize::from(last)] = node;
+        let cell = self.cell(prefix, last);
+        self.next[cell] = node;
         self.hold(prefix);
         self.hold(suffix);
         node
@@ -77,7 +109,8 @@ impl Trie {
         links.users -= 1;
         if links.users == 0 && node > ROOT {
             let Links { prefix, suffix, last, .. } = std::mem::take(links);
-            self.next[prefix as usize * self.tones + usize::from(last)] = ABSENT;
+            let cell = self.cell(prefix, last);
+            self.next[cell] = ABSENT;
             self.free.push(node);
             self.release(prefix);
             self.release(suffix);
