@@ -12,6 +12,7 @@
 //! # Ok::<(), pakad::learn::Error>(())
 //! ```
 
+pub(crate) mod cache;
 mod classifier;
 pub(crate) mod sparse;
 pub(crate) mod svm;

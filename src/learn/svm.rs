@@ -13,6 +13,7 @@ use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
+use super::cache::prefetch;
 use super::sparse::{Entry, SparseMatrix};
 
 const LANES: usize = 8;
@@ -54,9 +55,13 @@ impl Svm {
         options: Options,
         mut on_pass: impl FnMut() -> ControlFlow<()>,
     ) -> Option<Self> {
-        let squared_norm = |&(row, _): &(usize, usize)| rows.row(row).iter().map(|(_, value)| value * value).sum();
-        let squared_norms: Vec<f32> = examples.iter().map(squared_norm).collect();
-        let problem = Problem { rows, examples, squared_norms, classes, options };
+        let example = |&(row, class): &(usize, usize)| {
+            let (ridge, row) = (0.5 / (options.c * options.factors.get(row).unwrap_or(&1.0)), rows.row(row));
+            let curvature = row.iter().map(|(_, value)| value * value).sum::<f32>() + 1.0 + ridge;
+            Example { row, class, ridge, curvature }
+        };
+        let examples = examples.iter().map(example).collect();
+        let problem = Problem { examples, width: rows.width(), classes, tolerance: options.tolerance };
         let mut blocks: Vec<Block> = (0..classes).step_by(LANES).map(|first| Block::new(&problem, first)).collect();
         for _ in 0..MOST_PASSES {
             if blocks.iter().all(|block| block.solved) {
@@ -85,11 +90,19 @@ impl Svm {
 }
 
 struct Problem<'a> {
-    rows: &'a SparseMatrix,
-    examples: &'a [(usize, usize)],
-    squared_norms: Vec<f32>,
+    examples: Vec<Example<'a>>,
+    width: usize,
     classes: usize,
-    options: Options<'a>,
+    tolerance: f32,
+}
+
+#[derive(Clone, Copy)]
+struct Example<'a> {
+    row: &'a [Entry],
+    class: usize,
+    /// What the squared loss adds to the dual's diagonal, and the diagonal with it.
+    ridge: f32,
+    curvature: f32,
 }
 
 /// One column's weights, aligned so that they never straddle two cache lines.
@@ -115,7 +128,7 @@ impl Block {
     fn new(problem: &Problem, first_class: usize) -> Self {
         Self {
             first_class,
-            weights: vec![Lanes::default(); problem.rows.width()],
+            weights: vec![Lanes::default(); problem.width],
             intercepts: [0.0; LANES],
             duals: vec![[0.0; LANES]; problem.examples.len()],
             active: (0..problem.examples.len()).collect(),
@@ -129,20 +142,24 @@ impl Block {
 /// Visits each active example once, in random order.
 #[multiversion(targets("x86_64+avx2"))]
 fn pass(block: &mut Block, problem: &Problem) {
-    let Options { c, factors, tolerance } = problem.options;
+    let tolerance = problem.tolerance;
     let complete = block.active.len() == problem.examples.len();
     // A lane without a class has the sign 0, and so never a gradient.
     let rest: [f32; LANES] = from_fn(|lane| if block.first_class + lane < problem.classes { -1.0 } else { 0.0 });
     let (mut highest, mut lowest) = ([0.0f32; LANES], [0.0f32; LANES]);
     block.active.shuffle(&mut block.random);
-    let mut kept = 0;
+    let (weights, mut kept) = (&mut block.weights[..], 0);
     for position in 0..block.active.len() {
+        // The order is random, so the processor can't guess which rows come next.
+        if let Some(&[next, later]) = block.active[position + 1..].first_chunk() {
+            prefetch(&problem.examples[later]);
+            prefetch(&block.duals[later]);
+            problem.examples[next].row.iter().step_by(64 / size_of::<Entry>()).for_each(|entry| prefetch(entry));
+        }
         let example = block.active[position];
-        let (row, class) = problem.examples[example];
-        let ridge = 0.5 / (c * factors.get(row).unwrap_or(&1.0));
-        let row = problem.rows.row(row);
+        let Example { row, class, ridge, curvature } = problem.examples[example];
         let signs: [f32; LANES] = from_fn(|lane| if block.first_class + lane == class { 1.0 } else { rest[lane] });
-        let values = dot(&block.weights, row, block.intercepts);
+        let values = dot(weights, row, block.intercepts);
         let duals = &mut block.duals[example];
         let gradients: [f32; LANES] = from_fn(|lane| signs[lane] * (values[lane] - signs[lane]) + ridge * duals[lane]);
         if (0..LANES).all(|lane| duals[lane] == 0.0 && gradients[lane] >= block.slack[lane]) {
@@ -159,13 +176,12 @@ fn pass(block: &mut Block, problem: &Problem) {
         if projected.iter().all(|gradient| gradient.abs() < 0.1 * tolerance) {
             continue;
         }
-        let curvature = problem.squared_norms[example] + 1.0 + ridge;
         let moved: [f32; LANES] = from_fn(|lane| (duals[lane] - gradients[lane] / curvature).max(0.0));
         let steps: [f32; LANES] = from_fn(|lane| signs[lane] * (moved[lane] - duals[lane]));
         *duals = moved;
         add(&mut block.intercepts, &steps, 1.0);
         for &(column, value) in row {
-            add(&mut block.weights[column as usize].0, &steps, value);
+            add(&mut weights[column as usize].0, &steps, value);
         }
     }
     block.active.truncate(kept);
@@ -195,7 +211,8 @@ fn dot(weights: &[Lanes], row: &[Entry], mut total: [f32; LANES]) -> [f32; LANES
     for &(column, value) in remainder {
         add(&mut total, &weights[column as usize].0, value);
     }
-    sums.iter().for_each(|sum| add(&mut total, sum, 1.0));
+    // Without the box, the compiler splits one of the sums over several registers.
+    std::hint::black_box(sums).iter().for_each(|sum| add(&mut total, sum, 1.0));
     total
 }
 

@@ -1,45 +1,51 @@
-//! A quick upper bound on a melody's likelihood under one model, from its tones two at a time.
+//! The most that one model can give to a tone, knowing only the tone before.
 //!
 //! A segment is either served from a table, or spelled afresh. Wherever the model would look further back than one
 //! tone, the bound takes the context that would be best for the melody. It is close for a melody of another class,
 //! whose steps the model has mostly never seen.
 
-use std::array::from_fn;
-
 use rustc_hash::FxHashMap;
 
-use super::cache::prefetch;
 use super::model::Model;
-use super::paths::RESCALE;
 use super::tones::{ANCHORED, Descent, END, FLOATING, TONE};
 use super::trie::{ABSENT, EDGE, Node};
 
-/// The most that the model can give to one tone after another.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(align(32))]
-struct Step {
-    /// For a served segment that starts with it.
-    served: f64,
-    /// Within a served segment: 1 if one has this step, or else 0.
-    within: f64,
-    /// For spelling it.
-    spelled: f64,
-    /// For ending a spelling after it.
-    ending: f64,
+/// What the model can give to one tone after another. A flag is 1 if some served segment has the step, or else 0.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Step {
+    /// For a served segment that starts with the tone.
+    pub served: f64,
+    /// Flags: as its second tone, as a later one, and as its last.
+    pub second: f64,
+    pub later: f64,
+    pub last: f64,
+    /// For spelling the tone, and for then ending the spelling.
+    pub spelled: f64,
+    pub ending: f64,
 }
 
-#[derive(Clone, Debug)]
+/// What the model can give to a segment's first tone.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Start {
+    /// 1 if the tone alone is a served segment, or else 0.
+    pub alone: f64,
+    /// For spelling afresh from the tone, and for then ending at once.
+    pub spelled: f64,
+    pub ending: f64,
+}
+
 pub(super) struct Ceiling {
     /// A row for each tone before, and a last one for the melody's start.
-    steps: Vec<Step>,
-    /// For each tone, the probability of starting a spelling with it, and of then ending at once.
-    first: Vec<(f64, f64)>,
+    pub steps: Vec<Step>,
+    /// By tone.
+    pub starts: Vec<Start>,
 }
 
 impl Ceiling {
     pub fn of(model: &Model) -> Self {
         let tones = model.trie.tones;
-        let mut ceiling = Self { steps: vec![Step::default(); (tones + 1) * tones], first: Vec::new() };
+        let mut ceiling =
+            Self { steps: vec![Step::default(); (tones + 1) * tones], starts: vec![Start::default(); tones] };
         let nodes = model.trie.nodes();
         ceiling.serve(model, &nodes);
         ceiling.spell(model, &nodes);
@@ -54,8 +60,15 @@ impl Ceiling {
         for &node in nodes.iter().filter(|&&node| model.weights[node as usize].dish > 0.0) {
             let segment = model.trie.spell(node);
             starting[usize::from(segment[0])] += singles.share * model.weights[node as usize].dish;
-            for step in segment.windows(2) {
-                self.steps[usize::from(step[0]) * tones + usize::from(step[1])].within = 1.0;
+            if let [tone] = segment[..] {
+                self.starts[usize::from(tone)].alone = 1.0;
+            }
+            for (at, &[before, tone]) in (1..).zip(segment.array_windows()) {
+                let step = &mut self.steps[usize::from(before) * tones + usize::from(tone)];
+                *if at == 1 { &mut step.second } else { &mut step.later } = 1.0;
+                if at + 1 == segment.len() {
+                    step.last = 1.0;
+                }
             }
         }
         self.steps.iter_mut().zip(starting.iter().cycle()).for_each(|(step, &starting)| step.served = starting);
@@ -91,7 +104,10 @@ impl Ceiling {
             let last = usize::from(links.last);
             match links.length {
                 0 => {
-                    self.first = (0..tones).map(|tone| (anchored(tone), floating(tones))).collect();
+                    let afresh = model.single_smoothing.mix(model.singles).backoff;
+                    for (tone, start) in self.starts.iter_mut().enumerate() {
+                        (start.spelled, start.ending) = (afresh * anchored(tone), floating(tones));
+                    }
                     for (step, tone) in self.steps.iter_mut().zip((0..tones).cycle()) {
                         (step.spelled, step.ending) = (floating(tone), floating(tones));
                     }
@@ -103,7 +119,7 @@ impl Ceiling {
                         step.spelled = known.max(anchored(tone)).max(floating(tone));
                     }
                     if length == 1 {
-                        self.first[last].1 = anchored(tones);
+                        self.starts[last].ending = anchored(tones);
                         self.steps[last..].iter_mut().step_by(tones).for_each(|step| step.ending = floating(tones));
                     } else {
                         let step = &mut self.steps[usize::from(trie.links[links.prefix as usize].last) * tones + last];
@@ -114,35 +130,5 @@ impl Ceiling {
             }
             descents[node as usize] = own;
         }
-    }
-
-    /// No less than what [`Lattice::fill`](super::lattice::Lattice::fill) gives, but for rounding.
-    pub fn log_likelihood<const W: usize>(&self, model: &Model, melody: &[u8]) -> f64 {
-        let tones = model.trie.tones;
-        for step in melody.windows(2).rev() {
-            prefetch(self.steps.as_ptr().wrapping_add(usize::from(step[0]) * tones + usize::from(step[1])));
-        }
-        let afresh = model.single_smoothing.mix(model.singles).backoff;
-        // The bounds on the rest of the melody: after a cut, within a served segment, and by length within a spelling.
-        let (mut cut, mut serving, mut spelling) = (1.0, 0.0, [0.0; W]);
-        let mut rescalings = 0.0;
-        for (at, &tone) in melody.iter().enumerate().rev() {
-            let before = at.checked_sub(1).map_or(tones, |before| melody[before].into());
-            let (step, (starting, alone)) =
-                (self.steps[before * tones + usize::from(tone)], self.first[usize::from(tone)]);
-            let served = if serving > cut { serving } else { cut };
-            let spelled = spelling[1] + alone * model.correction[1] * cut;
-            let ended = step.ending * cut;
-            let longer = |length: usize| step.spelled * (spelling[length] + model.correction[length] * ended);
-            spelling = from_fn(|length| if length + 1 < W { longer(length + 1) } else { 0.0 });
-            (cut, serving) = (step.served * served + afresh * starting * spelled, step.within * served);
-            if cut > RESCALE {
-                return f64::INFINITY;
-            } else if cut < 1.0 / RESCALE {
-                (cut, serving, spelling) = (cut * RESCALE, serving * RESCALE, spelling.map(|rest| rest * RESCALE));
-                rescalings += 1.0;
-            }
-        }
-        libm::log(cut) - rescalings * libm::log(RESCALE)
     }
 }

@@ -1,6 +1,6 @@
-//! Ranks the classes for a melody. Only those whose [`Ceiling`] is high enough get their exact likelihood.
+//! Ranks the classes for a melody. Only those whose [`Bounds`] are high enough get their exact likelihood.
 
-use super::ceiling::Ceiling;
+use super::bounds::Bounds;
 use super::lattice::Lattice;
 use super::{NARROW, Segmenter, WIDE};
 
@@ -28,20 +28,19 @@ struct Contest<'a, const W: usize> {
     melody: Vec<u8>,
     unseen: f64,
     lattice: &'a mut Lattice<W>,
-    /// Each class that is still to be tried, after its ceiling. The highest is last.
+    /// Each class that is still to be tried, after its bound. The highest is last.
     waiting: Vec<(f64, usize)>,
 }
 
 impl<'a, const W: usize> Contest<'a, W> {
     fn new(segmenter: &'a Segmenter, symbols: &[u8], lattice: &'a mut Lattice<W>) -> Self {
-        let Segmenter { alphabet, models, ceilings, .. } = segmenter;
+        let Segmenter { alphabet, models, bounds, .. } = segmenter;
         let melody = alphabet.encode(symbols);
         let unseen = alphabet.log_share_of_unseen(&melody);
-        // Far more than rounding can take from a ceiling, or add to a likelihood.
+        // Far more than rounding can take from a bound, or add to a likelihood.
         let margin = 1e-6 * (melody.len() + 1) as f64;
-        let ceilings = ceilings.get_or_init(|| models.iter().map(Ceiling::of).collect()).iter().zip(models);
-        let bounds = ceilings.map(|(ceiling, model)| ceiling.log_likelihood::<W>(model, &melody) + unseen + margin);
-        let mut waiting: Vec<_> = bounds.zip(0..).collect();
+        let bounds = bounds.get_or_init(|| Bounds::of(models)).log_likelihoods::<W>(&melody);
+        let mut waiting: Vec<_> = bounds.into_iter().map(|bound| bound + unseen + margin).zip(0..).collect();
         waiting.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         Self { segmenter, melody, unseen, lattice, waiting }
     }
@@ -53,7 +52,7 @@ impl<'a, const W: usize> Contest<'a, W> {
     /// The next waiting class that ranks above one with this log-likelihood.
     fn next_above(&mut self, (to_beat, holder): (f64, usize)) -> Option<(f64, usize)> {
         loop {
-            let (_, class) = self.waiting.pop_if(|(ceiling, _)| *ceiling >= to_beat)?;
+            let (_, class) = self.waiting.pop_if(|(bound, _)| *bound >= to_beat)?;
             let found = self.log_likelihood(class);
             if found > to_beat || (found == to_beat && class < holder) {
                 return Some((found, class));

@@ -9,11 +9,11 @@ use std::cell::Cell;
 
 use multiversion::multiversion;
 
-use super::cache::prefetch;
 use super::model::{Model, mark};
 use super::pairs::Asked;
 use super::tones::{ANCHORED, END, FLOATING, TONE};
 use super::trie::{ABSENT, EDGE, Node, ROOT};
+use crate::learn::cache::prefetch;
 
 /// A lattice of more columns is freed after use.
 const LONGEST_KEPT: usize = 2048;
@@ -176,8 +176,8 @@ impl<const W: usize> Lattice<W> {
             for (word, rows) in column.candidates.chunks(64 / W).enumerate() {
                 let bits = rows.iter().rev().fold(0, |bits, &row| bits << W | u64::from(row));
                 if self.starts.len() <= count + 64 {
-                    self.starts.resize(2 * count + 128, (0, 0));
-                    self.links.resize(2 * count + 128, Link::default());
+                    self.starts.resize(count + 1024, (0, 0));
+                    self.links.resize(count + 1024, Link::default());
                 }
                 self.starts[count] = (bits, at * W * W + word * 64);
                 count += bits.count_ones() as usize;

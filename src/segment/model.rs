@@ -2,12 +2,12 @@
 
 use rand::RngExt;
 
-use super::cache::prefetch;
 use super::pairs::Pairs;
 use super::restaurant::{Census, Count, Dish, Mix, Rng, Smoothing};
 use super::tones::{Depths, Tones};
 use super::trie::{ABSENT, EDGE, Node, ROOT, Trie};
 use super::{Options, lengths};
+use crate::learn::cache::prefetch;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 #[repr(align(64))]

@@ -5,9 +5,9 @@
 
 use std::hint::select_unpredictable;
 
-use super::cache::prefetch;
 use super::restaurant::{Dish, Smoothing};
 use super::trie::Node;
+use crate::learn::cache::prefetch;
 
 const SLOTS: usize = 4;
 /// The key of two absent segments, which are never seated.

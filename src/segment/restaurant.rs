@@ -6,7 +6,7 @@
 use rand::RngExt;
 use rand_distr::{Beta, Gamma};
 
-use super::cache::prefetch;
+use crate::learn::cache::prefetch;
 
 pub(super) type Rng = rand_xoshiro::Xoshiro256PlusPlus;
 

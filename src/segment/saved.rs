@@ -64,7 +64,7 @@ impl v2::Segmenter {
         check(models.iter().all(|model| model.max_length == models[0].max_length), "its models do not match")?;
         let alphabet = Alphabet::of(symbols.into_iter());
         let models = models.iter().map(|model| model.restore(&alphabet)).collect::<Result<_, _>>()?;
-        Ok((Segmenter { alphabet, classes, models, ceilings: Default::default() }, provenance))
+        Ok((Segmenter { alphabet, classes, models, bounds: Default::default() }, provenance))
     }
 }
 

@@ -5,11 +5,11 @@ use std::ops::ControlFlow;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use super::cache::prefetch;
 use super::lattice::Lattice;
 use super::model::{Cut, Model};
 use super::restaurant::{Rng, Smoothing};
 use super::{Options, TrainError};
+use crate::learn::cache::prefetch;
 
 /// Trains one model with a lattice of width `W`, which must exceed the longest segment.
 pub(super) fn train<const W: usize>(

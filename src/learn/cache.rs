@@ -1,8 +1,8 @@
-//! Asks for memory before it is needed. A large model outgrows the cache, and training would mostly wait for it.
+//! Asks for memory before it is needed. Training on many melodies outgrows the cache, and would mostly wait for it.
 
 /// Starts to bring the first bytes of an item into the cache. It changes no result.
 #[inline(always)]
-pub(super) fn prefetch<T>(item: *const T) {
+pub(crate) fn prefetch<T>(item: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has this instruction, and it is only a hint, which no address can make fail.
     unsafe {
