@@ -197,3 +197,10 @@ fn a_cantus_export_counts_its_faulty_rows_and_carries_its_terms() {
     assert!(common::pakad(folder.path(), &["inspect", "a"]).ok().contains("CC-BY-NC-SA-4.0"));
     assert_eq!(common::pakad(folder.path(), &["read", "plain.csv"]).code, 1);
 }
+
+#[test]
+fn a_bad_source_of_examples_fails_the_run_after_the_answer() {
+    let folder = common::folder(&[("mine/a.txt", "raga: Durga\nS R m P D m R S")]);
+    let run = common::pakad(folder.path(), &["identify", "--json", "--with", "mine", "--with", "mien", "S R G P D P"]);
+    assert_eq!((run.code, run.json().len()), (1, 1), "{}", run.err);
+}

@@ -1,6 +1,7 @@
 //! The flags that say what to judge by: artifacts, added tables and the user's own pieces.
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use super::input::Input;
 use super::{load, warn};
@@ -37,13 +38,17 @@ impl CorpusArgs {
         Ok(identifier)
     }
 
-    /// The same with the labelled pieces of these sources as examples. Those that cannot be read are reported.
-    pub(super) fn with(&self, sources: &[PathBuf], options: &ReadOptions) -> anyhow::Result<&'static Identifier> {
+    /// The same with the labelled pieces of these sources as examples, and the code that reading them gives.
+    pub(super) fn with(
+        &self,
+        sources: &[PathBuf],
+        options: &ReadOptions,
+    ) -> anyhow::Result<(&'static Identifier, ExitCode)> {
         let identifier = self.identifier()?;
         if sources.is_empty() {
-            return Ok(identifier);
+            return Ok((identifier, ExitCode::SUCCESS));
         }
-        let (pieces, _) = Input::of(sources, options).all()?;
+        let (pieces, code) = Input::of(sources, options).all()?;
         anyhow::ensure!(!pieces.is_empty(), "--with gave no piece");
         let (grown, unused) = identifier.with(&pieces);
         if let Some(first) = unused.first() {
@@ -53,6 +58,6 @@ impl CorpusArgs {
                 first.id
             ));
         }
-        Ok(Box::leak(Box::new(grown)))
+        Ok((Box::leak(Box::new(grown)), code))
     }
 }

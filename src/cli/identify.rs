@@ -44,7 +44,7 @@ pub(super) struct Args {
 const BATCH_NOTES: usize = 20_000;
 
 pub(super) fn run(mut args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
-    let identifier = args.corpus.with(&args.with, &args.input.hints)?;
+    let (identifier, with_code) = args.corpus.with(&args.with, &args.input.hints)?;
     let top = args.options.top.get().min(identifier.labels().count());
     args.input.keep_columns = args.json || args.csv;
     let mut table = args.csv.then(|| {
@@ -101,7 +101,7 @@ pub(super) fn run(mut args: Args, out: &mut dyn Write) -> anyhow::Result<ExitCod
     })?;
     flush(&mut batch)?;
     table.map_or(Ok(()), |table| table.write(out))?;
-    Ok(if refused { ExitCode::FAILURE } else { code })
+    Ok(if refused || with_code != ExitCode::SUCCESS { ExitCode::FAILURE } else { code })
 }
 
 fn row(piece: &Piece, answer: &Answer, top: usize) -> impl Iterator<Item = String> {
