@@ -121,3 +121,15 @@ fn eval_does_not_name_a_small_file() {
     let folder = folder(&[("zephyr.csv", &format!("raga,notation\nDurga,\"{NOTES}\""))]);
     assert!(!pakad(folder.path(), &["eval", "--private", "zephyr.csv", "--json"]).ok().contains("zephyr"));
 }
+
+#[test]
+fn a_scheduled_piece_fails_a_build_or_is_left_out_of_it() {
+    let past = "raga,published_at,notation\nDurga,2020-01-02,S R m P D m R S\n";
+    let both = format!("{past}Kafi,2098-01-02,S R g m P D n P\n");
+    let folder = common::folder(&[("past.csv", past), ("both.csv", &both)]);
+    let build = |flags: &[&str]| common::pakad(folder.path(), &[&["build-corpus", "--out", "a.pakad"], flags].concat());
+    let run = build(&["--public", "both.csv"]);
+    assert!(run.code == 1 && run.err.contains("published_at") && run.err.contains("still to come"), "{}", run.err);
+    build(&["--public", "both.csv", "--skip-bad"]).ok();
+    build(&["--public", "past.csv", "--check"]).ok();
+}

@@ -294,6 +294,13 @@ fn the_layout_parts_pieces_or_gets_a_notice() {
         (format!("{kafi}\n\n\n{more}"), (1, 1)),
         (format!("Sthayi\n{kafi}\n\nAntara\n{kafi}\n\nSthayi\n{more}"), (1, 1)),
         (format!("Aaj khelo shyam sang\n{kafi}\n\nKaise kahun sakhi\n{more}"), (1, 1)),
+        ("S G m P\nD n D P\n\n-----\nG m P N\nS' N S' P".into(), (1, 1)),
+        ("Sa Re Ga Dha\n         ___\nPa Ma Ga Re\nSa Re Ga Pa".into(), (1, 0)),
+        (format!("1.\n{kafi}\n\n2.\n{more}"), (1, 1)),
+        (format!("1.\n{kafi}\n\n2.\n{yaman}"), (2, 0)),
+        (format!("First song\n{kafi}\n_______\nSecond song\n{more}"), (2, 0)),
+        ("1. S R g m\n2. P m g R\n\n1. m P D n\n2. D P m g".into(), (1, 1)),
+        (format!("title: Two\n{kafi}\n\n-----\n{yaman}"), (1, 1)),
         (format!("{kafi}\n\n{more}"), (1, 0)),
         (format!("Sthayi\n{kafi}\n\nAntara\n{more}\n\nSthayi\n{kafi}"), (1, 0)),
         (format!("Sthayi\n{kafi}\n\n-----\n\n\nAntara\n{yaman}"), (1, 0)),
@@ -304,6 +311,8 @@ fn the_layout_parts_pieces_or_gets_a_notice() {
         let notices = pieces.iter().flat_map(|piece| &piece.reading.notices);
         assert_eq!((pieces.len(), notices.filter(|it| it.message.contains("may start")).count()), expected, "{text}");
     }
+    let marked = format!("Raag Kafi\nprivate: yes\n{kafi}\n\n-----\n{yaman}");
+    assert_eq!(read_texts(&marked, &Hints::default()).flatten().filter(|piece| piece.mark.is_some()).count(), 2);
     let labels = |text: String| read_texts(&text, &Hints::default()).map(|it| it.unwrap().label).collect::<Vec<_>>();
     assert_eq!(labels(format!("Raag Kafi\n{kafi}\n\n-----\n{yaman}")), [Some("Kafi".into()), None]);
     assert_eq!(labels(format!("Raag Kafi\n{kafi}\n\n\n-----\n{more}")), vec![Some("Kafi".into()); 2]);
@@ -311,7 +320,7 @@ fn the_layout_parts_pieces_or_gets_a_notice() {
 
 #[test]
 fn no_page_panics_and_every_place_is_in_its_text() {
-    let bits = "Raag Yaman Durga ragam title: raga: mode: Aroh Pakad Sthayi Antara Bandish Teentaal is ki Vadi lyrics: private \
+    let bits = "Raag Yaman Durga ragam title: ----- 2. raga: mode: Aroh Pakad Sthayi Antara Bandish Teentaal is ki Vadi lyrics: private \
                 S,R,G S R g m P' R2 G3 s p sa re ga d r : - | || , ; . ( ) [ ] { } \" ** 1. x § I (k) (lower) _ ^ \u{332} \u{200b} \
                 राग सा रे म ऽ सरगम ਸ ਰੁੇ র্সা -া స రి ஸ க³ C4 D4";
     let bits: Vec<_> = bits.split(' ').collect();

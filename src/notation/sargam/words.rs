@@ -204,6 +204,16 @@ pub(super) fn qualifier(word: &[u8]) -> Option<i8> {
     if let Qualifier(shift) = class(word)? { Some(shift) } else { None }
 }
 
+/// Whether such a word may start with this byte, which spares most words a look-up.
+pub(super) fn may_open_qualifier(byte: u8) -> bool {
+    static INITIALS: LazyLock<u128> = LazyLock::new(|| {
+        let lists = VOCABULARY.iter().filter(|(class, _)| matches!(class, Qualifier(_)));
+        let initials = lists.flat_map(|(_, list)| list.split(' ')).filter_map(|word| word.bytes().next());
+        initials.filter(u8::is_ascii).fold(0, |all, initial| all | 1 << initial)
+    });
+    !byte.is_ascii() || *INITIALS >> byte.to_ascii_lowercase() & 1 == 1
+}
+
 /// What a word in brackets says of its note.
 pub(super) enum Gloss {
     Shift(i8),

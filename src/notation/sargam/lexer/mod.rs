@@ -302,6 +302,9 @@ impl Lexer<'_> {
     /// Reads the word around `at` again as a qualifier, or as a heading that ends this run of notes, if it is one.
     fn keyword(&mut self, at: usize) -> Option<usize> {
         let start = self.word.start;
+        if self.tally.sound < 2 && !words::may_open_qualifier(self.bytes[start]) {
+            return None;
+        }
         let length = run(&self.bytes[start..], is_letter);
         let (end, in_brackets) = (start + length, self.bytes[..start].ends_with(b"("));
         if length < 3 || end <= at || in_brackets {

@@ -16,7 +16,7 @@ use std::ops::Range;
 pub(super) use line::Line;
 pub(crate) use pieces::{Part, parts, raga_named};
 
-use super::lexer::{Kind, Token, Unread};
+use super::lexer::{Kind, Token, Unread, lex};
 use super::script::{SA, Script, Style, Swara};
 use super::signs;
 use crate::notation::error::lines;
@@ -92,6 +92,11 @@ impl Page {
             |line: &&Line| !line.tally.is_clean() && plain.bytes[line.span.clone()].iter().any(is_of_script);
         self.lines.iter().filter(may_have_notes).any(|line| {
             tokens.clear();
+            // Most lines of prose end here, with no search for a label.
+            let body = line.span.start + signs::numbering(&plain.bytes[line.span.clone()])..line.span.end;
+            if lex(&plain.bytes, body, style, &mut tokens).notes == 0 {
+                return false;
+            }
             let rival = Line::read(plain, line.number, line.span.clone(), style, &mut tokens);
             rival.has_notes && rival.tally.notes > 0
         })

@@ -7,6 +7,7 @@ use super::written_lines;
 use crate::notation::plain::{Plain, is_letter};
 use crate::notation::sargam::dialects;
 use crate::notation::sargam::script::{PA, SA, Script, Style, Swara};
+use crate::notation::sargam::signs;
 use crate::notation::sargam::words::{self, Class, Said};
 use crate::notation::{Hints, Role};
 
@@ -88,7 +89,7 @@ impl Row {
         let is_titled = key
             .is_some_and(|key| [&b"title"[..], b"id", b"song", b"name"].iter().any(|it| key.eq_ignore_ascii_case(it)));
         let words = || words::split(line, 0..line.len());
-        let could_be_name = (1..=6).contains(&said.unknown)
+        let could_be_name = ((1..=6).contains(&said.unknown) || said.topic == Some(Class::Form) && said.is_heading())
             && said.topic.is_none_or(|topic| matches!(topic, Class::Tala | Class::Form))
             && !said.has_verb
             && !line.iter().any(|byte| b":|".contains(byte))
@@ -97,9 +98,11 @@ impl Row {
             && said.topic.is_none()
             && !line.iter().any(|byte| b":|-,".contains(byte))
             && words().all(|word| word.len() > 2 && !line[word.start].is_ascii_lowercase());
-        // Dashes with spaces between them are holds.
-        let is_rule = line.len() >= 3
-            && (line.iter().all(|byte| b"-_=~*#".contains(byte)) || line.iter().all(|byte| b"=~* ".contains(byte)));
+        // Dashes with spaces between them are holds, and a short line under a row of notes may mark one as komal.
+        let is_indented = bytes[..span.start].last().is_some_and(|byte| b" \t".contains(byte));
+        let is_long = blanks > 0 || line.len() > "Dha ".len() && !is_indented;
+        let is_all = |signs: &[u8]| line.iter().all(|byte| signs.contains(byte));
+        let is_rule = line.len() >= 3 && (is_long && is_all(b"-_=~*#") || is_all(b"=~* "));
         Self {
             number,
             blanks,
@@ -136,6 +139,13 @@ impl Row {
     /// Whether it heads a later section, or says that the piece goes on.
     pub fn goes_on(&self) -> bool {
         self.said.continues || self.said.topic == Some(Class::Section)
+    }
+
+    /// The number that it opens with, as in `2.` or `(2)`, and whether that is all that it has.
+    pub fn count<'a>(&self, bytes: &'a [u8]) -> Option<(&'a [u8], bool)> {
+        let (number, rest) = bytes[self.span.clone()].split_at(signs::numbering(&bytes[self.span.clone()]));
+        let digits = number.split(|byte| !byte.is_ascii_digit()).find(|digits| !digits.is_empty())?;
+        Some((digits, rest.is_empty()))
     }
 
     /// Its key, if it is a field that a piece has only once, as `Thaat: Kafi` and `Taal: Ektaal` are.

@@ -91,9 +91,10 @@ pub(crate) fn parts(text: &str, hints: &Hints) -> Vec<Part> {
     }
     let mut stretches = stretches(bytes, &rows);
     let mut doubts = Vec::new();
-    for Stretch { rows: own, .. } in &stretches {
+    for Stretch { rows: own, is_titled, .. } in &stretches {
         for Seam { row, is_sure, is_foreign } in seams::seams(bytes, &rows[own.clone()]) {
-            let row = &mut rows[own.start + row];
+            // Whoever writes `title:` has said what the piece is.
+            let (row, is_sure) = (&mut rows[own.start + row], is_sure && !is_titled);
             (row.is_seam, row.is_foreign) = (is_sure, is_sure && is_foreign);
             doubts.extend((!is_sure).then_some(row.number));
         }
@@ -121,11 +122,15 @@ pub(crate) fn parts(text: &str, hints: &Hints) -> Vec<Part> {
         let is_parted = rows.get(stretch.rows.start).is_some_and(|row| row.follows_blank()) && index > 0;
         let after_notes = stretch.last.map_or(stretch.rows.end, |last| last + 1);
         let blank = (after_notes..=stretch.rows.end).find(|&row| rows.get(row).is_none_or(|row| row.follows_blank()));
+        let own = start_of(if is_parted { stretch.rows.start } else { stretch.title })
+            ..start_of(blank.unwrap_or(after_notes));
+        // What the layout alone parts may yet be one piece, so nothing in it is surely about one side.
+        let is_at_seam = |stretch: &Stretch| rows.get(stretch.title).is_some_and(|row| row.is_seam);
+        let is_unsure = stretches[index..].iter().take(2).any(is_at_seam);
         parts.push(Part {
             span: starts[line - 1]..start_of(stretch.rows.end),
             line,
-            own: start_of(if is_parted { stretch.rows.start } else { stretch.title })
-                ..start_of(blank.unwrap_or(after_notes)),
+            own: if is_unsure { own.start..own.start } else { own },
             raga: name.or(handed_down).map(|name| spelled(&plain, name)),
             asides: std::mem::take(&mut asides),
             seams: std::iter::from_fn(|| {

@@ -1,9 +1,10 @@
 //! Finds where one piece gives way to another with no title that names a raga, by how the page is laid out.
 //!
-//! No one sign is enough, since a rule or a gap may also part two verses. One gets a notice, and two part the piece.
+//! No one sign is enough, since a rule or a gap may also part two verses. One gets a notice, and more may part the piece.
 
 use super::outline::Row;
 use crate::notation::Role;
+use crate::notation::sargam::script::NI;
 use crate::notation::sargam::words::Class;
 
 /// What a strong sign counts, and what it takes to part a piece.
@@ -39,6 +40,8 @@ pub(super) fn seams(bytes: &[u8], rows: &[Row]) -> Vec<Seam> {
     let head = &rows[first[0].saturating_sub(HEAD)..first[0]];
     let is_named = rows[0].title().is_some() || rows[0].is_titled || opens_with_name(rows, 0, first);
     let variants = |block: &[usize]| block.iter().fold(0, |all, &at| all | rows[at].variants);
+    let count = |at: usize| rows[at].count(bytes).map(|(digits, _)| digits);
+    let is_number = |row: &Row| row.count(bytes).is_some_and(|(_, is_alone)| is_alone);
     let opens = |rows: &[Row]| rows.iter().any(Row::opens);
 
     let (mut seams, mut so_far, mut opening, mut has_antara) = (Vec::new(), variants(first), first[0], false);
@@ -68,12 +71,9 @@ pub(super) fn seams(bytes: &[u8], rows: &[Row]) -> Vec<Seam> {
         let signs = [
             (rule.is_some() && !is_ruled, STRONG),
             (has_name, STRONG),
-            (
-                has_name
-                    && bytes[rows[start].span.start].is_ascii_digit()
-                    && bytes[rows[0].span.start].is_ascii_digit(),
-                1,
-            ),
+            (has_name && count(start).is_some() && count(0).is_some(), 1),
+            (is_number(&rows[start]) && head.iter().any(is_number), STRONG),
+            (count(block[0]) == Some(b"1") && count(last).is_some(), STRONG),
             (lead.iter().any(is_repeated), STRONG),
             // A piece may come back to its sthayi.
             (opens(lead) && has_antara && rows[block[0]].opening != rows[opening].opening, STRONG),
@@ -106,11 +106,12 @@ fn opens_with_name(rows: &[Row], start: usize, block: &[usize]) -> bool {
         && !(start + 1 == block[0] && ends_with_notes && block.iter().all(is_sung_above))
 }
 
-/// How many swaras two sets have in different variants only.
+/// How many swaras two sets have in different variants only. Ni alone does not count, as so many ragas have both.
 fn clashes(ours: u32, theirs: u32) -> u32 {
     let clash = |degree: &u32| {
         let [ours, theirs] = [ours, theirs].map(|variants| variants >> (4 * degree) & 15);
         ours != 0 && theirs != 0 && ours & theirs == 0
     };
-    (0..7).filter(clash).count() as u32
+    let others = (0..u32::from(NI)).filter(clash).count() as u32;
+    others + u32::from(others > 0 && clash(&NI.into()))
 }
