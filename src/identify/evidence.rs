@@ -8,7 +8,7 @@ use super::contents::written;
 use super::ranking::Taken;
 use super::{Abstention, Identification, Identifier};
 use crate::melody::{Melody, Note, Piece, Tradition};
-use crate::model::grammar::{Events, classes_of, damp};
+use crate::model::grammar::{Events, Move, classes_of};
 use crate::model::{Label, Scorer};
 use crate::tradition::{Hypothesis, Lack, names};
 
@@ -136,19 +136,26 @@ fn phrases(raga: &Label, notes: &[Note], tradition: Tradition) -> Vec<PhraseMatc
     let (mut classes, mut starts) = (Vec::with_capacity(notes.len()), Vec::with_capacity(notes.len() + 1));
     let (mut wanted, mut unused, mut found) = (Vec::new(), Vec::new(), Vec::new());
     runs(notes, &mut classes, &mut starts);
-    for phrase in &raga.phrases {
+    for (number, phrase) in raga.phrases.iter().enumerate() {
         runs(phrase, &mut wanted, &mut unused);
         let Some(opening) = wanted.first_chunk::<3>() else { continue };
         let opens = classes.array_windows().enumerate().filter(|(_, run)| *run == opening);
         let places = opens.map(|(at, _)| at).filter(|&at| classes[at..].starts_with(&wanted));
-        found.extend(places.map(|at| (starts[at]..starts[at + wanted.len()], phrase)));
+        found.extend(places.map(|at| (starts[at]..starts[at + wanted.len()], number)));
     }
     found.sort_by_key(|(notes, _)| (notes.start, usize::MAX - notes.end));
     found.dedup_by(|next, kept| next.0.end <= kept.0.end);
-    let quoted = |(at, phrase): (Range<usize>, &Vec<Note>)| PhraseMatch {
-        phrase: names(&notes[at.clone()], tradition),
-        follows: written(phrase, tradition),
-        notes: at,
+    // A phrase that comes again is mostly sung alike, and copying its text is quicker than spelling it.
+    let mut last: Vec<Option<PhraseMatch>> = vec![None; raga.phrases.len()];
+    let quoted = |(at, number): (Range<usize>, usize)| {
+        let spelling = |at: &Range<usize>| notes[at.clone()].iter().map(|note| (note.pitch, note.accidental));
+        let last = last[number].get_or_insert_with(|| {
+            let (phrase, follows) = (names(&notes[at.clone()], tradition), written(&raga.phrases[number], tradition));
+            PhraseMatch { phrase, follows, notes: at.clone() }
+        });
+        let is_alike = spelling(&last.notes).eq(spelling(&at));
+        let phrase = if is_alike { last.phrase.clone() } else { names(&notes[at.clone()], tradition) };
+        PhraseMatch { phrase, follows: last.follows.clone(), notes: at }
     };
     found.into_iter().map(quoted).collect()
 }
@@ -170,12 +177,13 @@ fn telling_moves(scorer: &Scorer, taken: &Hypothesis, labels: [usize; 2], [a, b]
     let (grammar, notes) = (taken.view(scorer).grammar(), &*taken.notes);
     let foreign = grammar.foreign(labels[1]);
     let lead = |a_move| grammar.log_chance(labels[0], a_move) - grammar.log_chance(labels[1], a_move);
-    let mut moves = Events::new(notes).moves;
-    moves.retain(|&(a_move, _)| lead(a_move) > 0.7 && classes_of(a_move).filter(|&c| !foreign.has(c)).count() == 3);
-    moves.sort_by(|a, b| (lead(b.0) * damp(b.1)).total_cmp(&(lead(a.0) * damp(a.1))));
-    let sentence = |&(a_move, count): &(usize, usize)| {
+    let moves = Events::new(notes).moves;
+    let shared = moves.iter().filter(|it| classes_of(it.code).filter(|&class| !foreign.has(class)).count() == 3);
+    let mut moves: Vec<(f32, &Move)> = shared.map(|it| (lead(it.code), it)).filter(|&(lead, _)| lead > 0.7).collect();
+    moves.sort_by(|a, b| (b.0 * b.1.weight).total_cmp(&(a.0 * a.1.weight)));
+    let sentence = |&(_, &Move { code, count, .. }): &(f32, &Move)| {
         let names: Vec<_> =
-            classes_of(a_move).map(|class| taken.class_name(class, scorer.model.recipe.tradition)).collect();
+            classes_of(code).map(|class| taken.class_name(class, scorer.model.recipe.tradition)).collect();
         let times = if count == 1 { "once".to_owned() } else { format!("{count} times") };
         format!("{} after {} ({times}) is more usual in {a} than in {b}", names[2], names[..2].join(" "))
     };

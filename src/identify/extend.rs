@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Identifier;
 use crate::melody::Tradition;
-use crate::model::{Example, Model, Recipe, Scorer};
+use crate::model::{Example, Label, Model, Recipe, Scorer};
 
 impl Identifier {
     /// This identifier with ragas, forms and aliases added. Each entry has the fields of the raga table, and comes with
@@ -14,11 +14,11 @@ impl Identifier {
     /// Lists every way in which the entries contradict themselves or the tables.
     pub fn with_entries(&self, entries: Vec<(String, serde_json::Value)>) -> Result<Self, Vec<String>> {
         let tabled = || Tradition::ALL.into_iter().filter(|it| it.theory().facts().parent.is_some());
-        let labels = |tradition| self.of(tradition).map_or(&[][..], |it| it.scorer.labels());
+        let knows = |tradition, name: &str| self.of(tradition).is_ok_and(|it| it.names().resolve(name).is_some());
         let mut shares = Tradition::ALL.map(|_| Vec::new());
         for entry in entries {
             // An entry that no table claims goes to this one, which says what is wrong with it.
-            let claimed: Vec<Tradition> = tabled().filter(|&it| it.claims(&entry, || labels(it))).collect();
+            let claimed: Vec<Tradition> = tabled().filter(|&it| it.claims(&entry, |name| knows(it, name))).collect();
             let takers = if claimed.is_empty() { vec![self.tradition()] } else { claimed };
             takers.into_iter().for_each(|tradition| shares[tradition as usize].push(entry.clone()));
         }
@@ -29,7 +29,7 @@ impl Identifier {
             }
             let labels = recipe.tradition.table(&recipe.labels, entries)?;
             let moved = |example: &Example| {
-                let label = labels.iter().position(|label| label.key() == recipe.labels[example.label].key());
+                let label = labels.binary_search_by_key(&recipe.labels[example.label].key(), Label::key);
                 Example { label: label.expect("no entry is taken away"), ..example.clone() }
             };
             let examples = examples.iter().map(moved).collect();

@@ -6,32 +6,38 @@ use super::Note;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Fingerprint {
     /// The n-grams that occur, in order of their number, each with the square root of its share of its block.
-    pub(crate) grams: Vec<(u16, f32)>,
+    pub(crate) grams: Vec<(u32, f32)>,
 }
 
 impl Fingerprint {
     /// Where each block's numbers start, and where the last one ends.
     pub(crate) const BLOCKS: [usize; 4] = [0, 12, 12 + 144, 12 + 144 + 1728];
+    pub(crate) const GRAMS: usize = Self::BLOCKS[3];
 
-    pub(crate) fn of(notes: &[Note]) -> Self {
-        const GRAMS: usize = Fingerprint::BLOCKS[3];
-        let mut counts = [0u32; GRAMS];
-        // A bit for each n-gram seen, so that listing them skips the many that are not.
-        let mut seen = [0u64; GRAMS.div_ceil(64)];
+    /// Gives the number of every note, pair and triple.
+    #[inline]
+    pub(crate) fn each_gram(notes: &[Note], mut each: impl FnMut(usize)) {
         let mut codes = [0; 3];
         for (at, note) in notes.iter().enumerate() {
             codes = [note.class(), codes[0] * 12 + note.class(), codes[1] * 12 + note.class()];
-            for (start, code) in Self::BLOCKS.iter().zip(codes).take(at + 1) {
-                counts[start + code] += 1;
-                seen[(start + code) / 64] |= 1 << ((start + code) % 64);
+            each(codes[0]);
+            if at > 0 {
+                each(Self::BLOCKS[1] + codes[1]);
+            }
+            if at > 1 {
+                each(Self::BLOCKS[2] + codes[2]);
             }
         }
-        let mut grams = Vec::with_capacity(seen.iter().map(|word| word.count_ones() as usize).sum());
-        grams.extend(ones(&seen).map(|gram| {
-            let block = usize::from(gram >= Self::BLOCKS[1]) + usize::from(gram >= Self::BLOCKS[2]);
-            (gram as u16, (counts[gram] as f32 / (notes.len() - block) as f32).sqrt())
-        }));
-        Self { grams }
+    }
+
+    pub(crate) fn of(notes: &[Note]) -> Self {
+        let mut counts = [0; Self::GRAMS.next_multiple_of(64)];
+        Self::each_gram(notes, |gram| counts[gram] += 1);
+        let share = |(gram, count): (u32, u32)| {
+            let block = usize::from(gram as usize >= Self::BLOCKS[1]) + usize::from(gram as usize >= Self::BLOCKS[2]);
+            (gram, (count as f32 / (notes.len() - block) as f32).sqrt())
+        };
+        Self { grams: occurring(&counts).into_iter().map(share).collect() }
     }
 
     /// The Bhattacharyya coefficient, averaged over the blocks so that twelve notes can't outvote the phrases.
@@ -46,6 +52,21 @@ impl Fingerprint {
         }
         sum / 3.0
     }
+}
+
+/// The places of the counts that are not zero, in order, with those counts. They come in sixty-fours.
+#[multiversion::multiversion(targets("x86_64+avx512f+avx512bw", "x86_64+avx2"))]
+pub(crate) fn occurring<const N: usize>(counts: &[u32; N]) -> Vec<(u32, u32)> {
+    let mut seen = [0u64; 32];
+    const { assert!(N.is_multiple_of(64) && N <= 32 * 64) };
+    for (seen, counts) in seen.iter_mut().zip(counts.as_chunks::<64>().0) {
+        for (at, &count) in counts.iter().enumerate() {
+            *seen |= u64::from(count != 0) << at;
+        }
+    }
+    let mut found = Vec::with_capacity(seen.iter().map(|word| word.count_ones() as usize).sum());
+    ones(&seen).for_each(|at| found.push((at as u32, counts[at])));
+    found
 }
 
 /// The places of the bits that are set, in order.

@@ -78,13 +78,10 @@ impl Note {
 
     /// Which of the seven swaras it is a variant of, from 0. Only a number can make R3 a Ri, or G1 a Ga.
     pub(crate) fn degree(self) -> usize {
-        match (self.class(), self.accidental) {
-            (2, 1) => 2,
-            (3, 3) => 1,
-            (9, 1) => 6,
-            (10, 3) => 5,
-            (class, _) => [0, 1, 1, 2, 2, 3, 3, 4, 5, 5, 6, 6][class],
-        }
+        let (class, number) = (self.class(), self.accidental);
+        let is_above = (number == 1) & matches!(class, 2 | 9);
+        let is_below = (number == 3) & matches!(class, 3 | 10);
+        [0, 1, 1, 2, 2, 3, 3, 4, 5, 5, 6, 6][class] + usize::from(is_above) - usize::from(is_below)
     }
 
     pub(crate) fn letter(self) -> char {
@@ -99,7 +96,16 @@ impl Note {
 
     /// The pitch without its octave, 0 to 11.
     pub fn class(self) -> usize {
-        self.pitch.rem_euclid(12) as usize
+        // Every count of a melody starts here, and a table is quicker than a division.
+        const CLASSES: [u8; 256] = {
+            let (mut classes, mut at) = ([0; 256], 0);
+            while at < 256 {
+                classes[at] = (at as i8).rem_euclid(12) as u8;
+                at += 1;
+            }
+            classes
+        };
+        CLASSES[usize::from(self.pitch as u8)].into()
     }
 
     /// The pitch as a symbol below 128.

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::neighbours::{Index, Sparse};
+use super::index::{Index, Sparse, tallied};
 use super::{Change, Model};
 use crate::melody::{Boundary, Note};
 
@@ -38,28 +38,36 @@ fn ending(figure: u16, place: u16) -> Option<u32> {
 /// Counts figures, and lists them without a pass over those that do not occur.
 struct Counter {
     counts: Vec<f32>,
-    seen: Vec<u32>,
+    /// The figures in the order of their first counting, and room for one more.
+    seen: Vec<u16>,
+    different: usize,
 }
 
 impl Counter {
     fn new() -> Self {
-        Self { counts: vec![0.0; FIGURES], seen: Vec::new() }
+        Self { counts: vec![0.0; FIGURES], seen: vec![0; 1], different: 0 }
     }
 
     fn add(&mut self, figure: u32, count: f32) {
-        self.seen.extend((self.counts[figure as usize] == 0.0).then_some(figure));
+        self.seen[self.different] = figure as u16;
+        self.different += usize::from(self.counts[figure as usize] == 0.0);
         self.counts[figure as usize] += count;
     }
 
     /// These counts with each line's figures added so many times.
-    fn count<'a>(&mut self, start: &Sparse, lines: impl Iterator<Item = (&'a [Note], f32)>) -> Sparse {
+    fn count<'a>(&mut self, start: &Sparse, lines: impl Iterator<Item = (&'a [Note], i32)>) -> Sparse {
+        self.seen.resize(self.seen.len().max(start.len() + 1), 0);
         start.iter().for_each(|&(figure, count)| self.add(figure, count));
         for (line, times) in lines {
-            longest(line)
-                .for_each(|it| PLACES.iter().filter_map(|&place| ending(it, place)).for_each(|it| self.add(it, times)));
+            self.seen.resize(self.seen.len().max(self.different + PLACES.len() * line.len() + 1), 0);
+            longest(line).for_each(|it| {
+                PLACES.iter().filter_map(|&place| ending(it, place)).for_each(|it| self.add(it, times as f32))
+            });
         }
-        let take = |figure: u32| (figure, std::mem::take(&mut self.counts[figure as usize]));
-        self.seen.drain(..).map(take).filter(|&(_, count)| count > 0.0).collect()
+        let take = |&figure: &u16| (figure.into(), std::mem::take(&mut self.counts[usize::from(figure)]));
+        let mut counts: Sparse = self.seen[..std::mem::take(&mut self.different)].iter().map(take).collect();
+        counts.retain(|&(_, count)| count > 0.0);
+        counts
     }
 }
 
@@ -94,7 +102,7 @@ fn product(vector: &Sparse, mean: &[f32]) -> f32 {
 impl Figures {
     pub(super) fn new(model: &Model) -> Self {
         let (mut counter, labels) = (Counter::new(), &model.recipe.labels);
-        let taught = |label: &super::Label| counter.count(&Vec::new(), label.lines().map(|line| (&line[..], 1.0)));
+        let taught = |label: &super::Label| counter.count(&Vec::new(), label.lines().map(|line| (&line[..], 1)));
         let mut counts: Vec<Sparse> = labels.iter().map(taught).collect();
         let more = 1.0 + SHRINKAGE * counts.iter().flatten().map(|(_, count)| count).sum::<f32>() / labels.len() as f32;
         let mut mean = vec![0.0; FIGURES];
@@ -102,12 +110,12 @@ impl Figures {
             vector(counts, more)
                 .into_iter()
                 .for_each(|(figure, root)| mean[figure as usize] += root / labels.len() as f32);
-            *counts = counter.count(counts, model.examples[model.range(label)].iter().map(|it| (&*it.notes, 1.0)));
+            *counts = counter.count(counts, model.examples[model.range(label)].iter().map(|it| (&*it.notes, 1)));
         }
         let vectors: Vec<Sparse> = counts.iter().map(|counts| vector(counts, more)).collect();
         let square: f32 = mean.iter().map(|share| share * share).sum();
         let offsets = vectors.iter().map(|vector| product(vector, &mean) - square).collect();
-        let shared = Arc::new(Shared { index: Index::of(FIGURES, &vectors), counts, mean, square, more });
+        let shared = Arc::new(Shared { index: Index::new(FIGURES, &vectors), counts, mean, square, more });
         Self { shared, offsets, changed: Vec::new() }
     }
 
@@ -128,19 +136,13 @@ impl Figures {
         let mut all = Vec::with_capacity(notes.len());
         all.extend(longest(notes));
         all.sort_unstable();
-        // In this order, the figures that end alike are together, and stay so as each loses its earliest digit.
-        let mut endings: Sparse = all.into_iter().map(|figure| (figure.into(), 1.0)).collect();
-        let mut counts = Vec::with_capacity(2 * endings.len());
-        for place in PLACES.into_iter().rev().map(u32::from) {
-            endings.dedup_by(|next, kept| {
-                kept.1 += if next.0 == kept.0 { next.1 } else { 0.0 };
-                next.0 == kept.0
-            });
-            for (digits, count) in &mut endings {
-                counts.extend((!digits.is_multiple_of(13)).then_some((*digits * place, *count)));
-                *digits /= 13;
-            }
-        }
+        // In this order, the figures that end alike are together.
+        let ended = |place: u16| {
+            let mut counts = tallied(all.iter().map(|figure| (figure / place * place).into()), |count| count as f32);
+            counts.retain(|&(figure, _)| ending(figure as u16, place).is_some());
+            counts
+        };
+        let counts = [ended(PLACES[2]), ended(PLACES[1]), ended(PLACES[0])].concat();
         let query = vector(&counts, 0.0);
         let (mut products, common) = (self.shared.index.similarities(&query), product(&query, &self.shared.mean));
         for (label, theirs) in &self.changed {

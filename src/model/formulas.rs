@@ -7,18 +7,14 @@ use rustc_hash::FxHashMap;
 
 use super::Example;
 use super::terms::positions;
+pub(crate) use super::trie::LONGEST;
+use super::trie::{BLIND, ByLabel, Trie, refine};
 use crate::melody::{Boundary, Note};
 
-/// The most symbols in a run.
-pub(crate) const LONGEST: usize = 6;
 /// A run is kept only if this many melodies have it, so none is one melody's own.
 const FEWEST: u32 = 3;
 /// A run that no longer one needs is kept only if it moves the counts this far from a shorter one's, in nats.
 const WORTH_KEEPING: f32 = 2.0;
-/// How many observations the chance after a shorter context counts for.
-const BACKOFF_WORTH: f32 = 20.0;
-/// The chance of a symbol of which nothing is known.
-const BLIND: f32 = 0.05;
 
 const START: u8 = 1;
 const END: u8 = 2;
@@ -55,21 +51,6 @@ fn first_period(notes: &[Note]) -> &[Note] {
     &notes[..(SHORTEST..notes.len()).find(closes).unwrap_or(notes.len())]
 }
 
-/// Each label's chance of a symbol after a context, from its chance after a shorter one.
-fn refine(chances: &mut [f32], counts: &[u32], onward: &[f32]) {
-    let refined =
-        |chance: f32, count: u32, onward: f32| (count as f32 + BACKOFF_WORTH * chance) / (onward + BACKOFF_WORTH);
-    // Rows are so short that the compiler would not use vector instructions unless they come in fours.
-    let ((fours, rest), counts, onward) =
-        (chances.as_chunks_mut::<4>(), counts.as_chunks::<4>(), onward.as_chunks::<4>());
-    for (chances, (counts, onward)) in fours.iter_mut().zip(counts.0.iter().zip(onward.0)) {
-        *chances = std::array::from_fn(|at| refined(chances[at], counts[at], onward[at]));
-    }
-    for (chance, (&count, &onward)) in rest.iter_mut().zip(counts.1.iter().zip(onward.1)) {
-        *chance = refined(*chance, count, onward);
-    }
-}
-
 /// How many symbols a key has.
 fn length(key: u64) -> usize {
     7 - key.trailing_zeros() as usize / 8
@@ -87,13 +68,7 @@ pub(crate) struct Formulas {
     pub(crate) symbols: Vec<u8>,
     /// By run, then label.
     pub(crate) counts: Vec<u32>,
-    index: OnceLock<Index>,
-}
-
-struct Index {
-    rows: FxHashMap<u64, u32>,
-    /// By run, then label: the counts of all the runs that are it and one more symbol.
-    onward: Vec<f32>,
+    trie: OnceLock<Trie>,
 }
 
 /// Each label's log probability for a melody.
@@ -146,18 +121,21 @@ impl Formulas {
 
     /// Drops all the ways on from a context together, where the context less its first symbol foretells them as well.
     fn pruned(self, labels: usize) -> Self {
-        let (keys, index) = (Vec::from_iter(self.keys()), self.index());
-        let row = |key: u64| index.rows[&key] as usize * labels;
+        let keys = Vec::from_iter(self.keys());
         let context = |key: u64| front(key, length(key) - 1);
-        let mut gains: FxHashMap<u64, f32> = FxHashMap::default();
+        let counts: FxHashMap<u64, &[u32]> = keys.iter().copied().zip(self.counts.chunks(labels)).collect();
+        let (mut onward, mut gains) = (FxHashMap::<u64, ByLabel>::default(), FxHashMap::<u64, f32>::default());
+        for &key in keys.iter().filter(|&&key| length(key) >= LONGEST - 1) {
+            let sums = onward.entry(context(key)).or_default();
+            sums.iter_mut().zip(counts[&key]).for_each(|(sum, &count)| *sum += count as f32);
+        }
         for &key in keys.iter().filter(|&&key| length(key) == LONGEST) {
             let shorter = key & 0xff << 56 | key << 16 >> 8;
-            let (ours, theirs) = ([row(key), row(context(key))], [row(shorter), row(context(shorter))]);
+            let [ours, theirs] = [key, shorter].map(|key| (counts[&key], onward[&context(key)]));
             for label in 0..labels {
-                let count = self.counts[ours[0] + label] as f32;
-                let before = (self.counts[theirs[0] + label] as f32 + BACKOFF_WORTH * BLIND)
-                    / (index.onward[theirs[1] + label] + BACKOFF_WORTH);
-                let after = (count + BACKOFF_WORTH * before) / (index.onward[ours[1] + label] + BACKOFF_WORTH);
+                let count = ours.0[label] as f32;
+                let before = refine(BLIND, theirs.0[label] as f32, theirs.1[label]);
+                let after = refine(before, count, ours.1[label]);
                 *gains.entry(context(key)).or_default() += count * libm::logf(after / before);
             }
         }
@@ -172,12 +150,14 @@ impl Formulas {
 
     /// Refuses stored values that would give a panic or a meaningless score.
     pub(crate) fn checked(lengths: Vec<u8>, symbols: Vec<u8>, counts: Vec<u32>, labels: usize) -> Option<Self> {
-        let formulas = Self { lengths, symbols, counts, index: OnceLock::new() };
+        let formulas = Self { lengths, symbols, counts, trie: OnceLock::new() };
         let Self { lengths, symbols, counts, .. } = &formulas;
         let is_sound = (symbols.len(), counts.len()) == (lengths.len(), lengths.len() * labels)
+            && labels <= ByLabel::<f32>::default().len()
             && lengths.first() == Some(&0)
             && lengths.windows(2).all(|pair| usize::from(pair[1]) <= LONGEST.min(usize::from(pair[0]) + 1))
-            && !symbols.contains(&0);
+            && !symbols.contains(&0)
+            && formulas.keys().is_sorted_by(|a, b| a < b);
         is_sound.then_some(formulas)
     }
 
@@ -193,64 +173,34 @@ impl Formulas {
         self.counts.len() / self.lengths.len()
     }
 
-    fn index(&self) -> &Index {
-        self.index.get_or_init(|| {
-            let (labels, mut onward, mut last) = (self.labels(), vec![0.0; self.counts.len()], [0; LONGEST + 1]);
-            for (row, (&length, counts)) in self.lengths.iter().zip(self.counts.chunks(labels)).enumerate() {
-                last[usize::from(length)] = row;
-                if let Some(before) = usize::from(length).checked_sub(1) {
-                    let sums = &mut onward[last[before] * labels..];
-                    sums.iter_mut().zip(counts).for_each(|(sum, &count)| *sum += count as f32);
-                }
-            }
-            let mut rows = FxHashMap::with_capacity_and_hasher(self.lengths.len(), Default::default());
-            rows.extend(self.keys().zip(0..));
-            Index { rows, onward }
-        })
+    fn trie(&self) -> &Trie {
+        self.trie.get_or_init(|| Trie::new(&self.lengths, &self.symbols, &self.counts))
     }
 
     pub(crate) fn likelihoods(&self, spelling: Spelling, notes: &[Note]) -> Likelihoods {
-        let (index, labels, symbols) = (self.index(), self.labels(), spelling.symbols(notes));
-        let row = |run: &[u8]| index.rows.get(&spelling.key(run)).map(|&row| row as usize * labels);
-        // The rows of the runs that end on the symbol before, by length.
-        let mut contexts = [None; LONGEST + 1];
-        (contexts[0], contexts[1]) = (row(&[]), row(&[START]));
-        let (mut logs, mut products, mut chances) = (vec![0.0; labels], vec![1.0; labels], vec![0.0; labels]);
-        let unseen = vec![0; labels];
-        for at in 1..symbols.len() {
-            chances.fill(BLIND);
-            let before = contexts;
-            contexts[1..].fill(None);
-            for (length, context) in before[..LONGEST].iter().map_while(|&context| context).enumerate() {
-                let run = row(&symbols[at - length..=at]);
-                contexts[length + 1] = run;
-                let counts = run.map_or(&unseen[..], |run| &self.counts[run..][..labels]);
-                refine(&mut chances, counts, &index.onward[context..][..labels]);
-            }
-            // A logarithm costs more than all the rest, so one serves eight notes.
-            if at + 1 < symbols.len() {
-                products
-                    .iter_mut()
-                    .zip(&chances)
-                    .for_each(|(product, &chance)| *product *= f64::from(chance.max(1e-20)));
-            }
-            if at % 8 == 0 || at + 1 == symbols.len() {
-                let flushed = products.iter_mut().map(|product| libm::log(std::mem::replace(product, 1.0)) as f32);
-                logs.iter_mut().zip(flushed).for_each(|(log, more)| *log += more);
-            }
+        let chances = self.trie().chances(spelling as u8, &spelling.symbols(notes));
+        let (end, chances) = chances.split_last().expect("a melody has an end");
+        let mut logs = ByLabel::default();
+        // A logarithm costs more than all the rest, so one serves eight notes.
+        for eight in chances.chunks(8) {
+            let times = |products: ByLabel<f64>, chances: &ByLabel| {
+                std::array::from_fn(|label| products[label] * f64::from(chances[label].max(1e-20)))
+            };
+            let products = eight.iter().fold([1.0; _], times);
+            logs = std::array::from_fn(|label| logs[label] + libm::log(products[label]) as f32);
         }
-        Likelihoods { notes: logs, end: chances.into_iter().map(|chance| libm::logf(chance.max(1e-20))).collect() }
+        let end = end[..self.labels()].iter().map(|chance| libm::logf(chance.max(1e-20))).collect();
+        Likelihoods { notes: logs[..self.labels()].into(), end }
     }
 
     /// Each of the longest runs in a melody that is known: its notes, and how many melodies of each label have it.
     /// A run that is one note short includes the melody's start or its end.
     pub(crate) fn found(&self, notes: &[Note]) -> Vec<(Range<usize>, &[u32])> {
-        let (index, labels, symbols) = (self.index(), self.labels(), Spelling::Plain.symbols(notes));
-        let known = |(at, run): (usize, &[u8])| {
-            let row = *index.rows.get(&Spelling::Plain.key(run))? as usize;
-            Some((at.saturating_sub(1)..notes.len().min(at + LONGEST - 1), &self.counts[row * labels..][..labels]))
+        let (labels, symbols) = (self.labels(), Spelling::Plain.symbols(notes));
+        let known = |(at, row): (usize, usize)| {
+            (at.saturating_sub(1)..notes.len().min(at + LONGEST - 1), &self.counts[row * labels..][..labels])
         };
-        symbols.windows(LONGEST).enumerate().filter_map(known).collect()
+        self.trie().longest(Spelling::Plain as u8, &symbols).map(known).collect()
     }
 }
 

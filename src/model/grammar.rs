@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 
 use libm::logf;
 
-pub(crate) use super::events::{Events, classes_of, damp};
-use super::events::{MOVES, PITCHES, START, Tally, moves};
+use super::events::{Counts, MOVES, PITCHES, START, Tally, moves};
+pub(crate) use super::events::{Events, Move, classes_of};
 use super::table::{ScoreTable, add};
 use super::{Change, Label, Model, Recipe, Swaras, Tuning};
 use crate::melody::Note;
@@ -27,25 +27,10 @@ const LIFTS: usize = 60;
 /// By pitch class and number of uses: its term of the Dirichlet-multinomial. The first use of a note counts most.
 const USES: usize = LIFTS + MOVES;
 
-/// All that is counted in a label's lines. The counts are whole numbers, so a melody can be taken out again exactly.
-#[derive(Clone)]
-struct Counts {
-    tally: Tally,
-    moves: [f32; MOVES],
-}
-
-impl Counts {
-    fn of(model: &Model, label: usize) -> Self {
-        Self { tally: Tally::EMPTY, moves: [0.0; MOVES] }.with(model.lines(label).map(|line| (line, 1.0)))
-    }
-
-    fn with<'a>(mut self, lines: impl Iterator<Item = (&'a [Note], f32)>) -> Self {
-        for (line, times) in lines {
-            self.tally.add(line, times);
-            moves(line).for_each(|a_move| self.moves[a_move] += times);
-        }
-        self
-    }
+fn count(model: &Model, label: usize) -> Counts {
+    let mut counts = Counts::EMPTY;
+    model.lines(label).for_each(|line| counts.add(line));
+    counts
 }
 
 /// What theory says of a label's notes before any line is counted.
@@ -97,16 +82,16 @@ fn steps(from: usize, shares: &[f32; 12]) -> [f32; 12] {
     steps.map(|step| step + 1e-6)
 }
 
-/// Fills a label's column from its counts.
-fn learn(label: &Label, Counts { tally, moves }: &Counts, tuning: &Tuning, column: &mut Vec<f32>) {
-    let scale = Scale::of(label);
+/// Fills a label's column from its counts, and gives their tally.
+fn learn(label: &Label, counts: &Counts, tuning: &Tuning, column: &mut Vec<f32>) -> Tally {
+    let (scale, tally) = (Scale::of(label), counts.tally());
     let shares = smooth(&tally.reached, tuning.scale_worth, &scale.shares);
     let resting = by_class(|class| shares[class] * scale.resting[class]);
     let logs = |shares: [f32; 12]| shares.map(|share| tuning.log_freely(share));
     let (anywhere, defining) = (logs(shares), label.defining());
     column.clear();
     column.extend(anywhere);
-    for (counts, worth) in [(tally.held, 1.0), (tally.closing, 2.0), (tally.beats(), 1.0)] {
+    for (counts, worth) in [(tally.held, 1.0), (tally.closing, 2.0), (tally.beats, 1.0)] {
         column.extend(logs(smooth(&counts, worth * tuning.resting_worth, &resting)));
     }
     column.extend(by_class(|class| f32::from(defining.has(class))));
@@ -116,13 +101,16 @@ fn learn(label: &Label, Counts { tally, moves }: &Counts, tuning: &Tuning, colum
     let lift =
         |next: [f32; 12]| by_class(|c| if is_foreign(c) { 0.0 } else { tuning.log_freely(next[c]) - anywhere[c] });
     for b in 0..13 {
-        let after = |a: usize| &moves[(a * 13 + b) * 12..][..12];
+        let after = |a: usize| &counts.moves[(a * 13 + b) * 12..][..12];
         let fallback = if b == START { shares } else { steps(b, &shares) };
-        let pair = smooth(&by_class(|c| (0..13).map(|a| after(a)[c]).sum()), tuning.backoff_worth, &fallback);
+        let pair =
+            smooth(&by_class(|c| (0..13).map(|a| after(a)[c]).sum::<u32>() as f32), tuning.backoff_worth, &fallback);
         let unseen = lift(pair);
         for a in 0..13 {
-            let seen = after(a).iter().any(|&count| count > 0.0);
-            let lifts = if seen { lift(smooth(after(a), tuning.backoff_worth, &pair)) } else { unseen };
+            let lifts = match after(a).iter().sum::<u32>() {
+                0 => unseen,
+                _ => lift(smooth(&by_class(|c| after(a)[c] as f32), tuning.backoff_worth, &pair)),
+            };
             column[LIFTS + (a * 13 + b) * 12..][..12].copy_from_slice(&lifts);
         }
     }
@@ -134,6 +122,7 @@ fn learn(label: &Label, Counts { tally, moves }: &Counts, tuning: &Tuning, colum
             sum
         }));
     }
+    tally
 }
 
 pub(crate) struct Grammar {
@@ -142,6 +131,8 @@ pub(crate) struct Grammar {
     tallies: Vec<Tally>,
     /// By pitch: each label's log share of that octave, given the pitch class. It leans on all labels, so it is kept apart.
     register: [OnceLock<Vec<f32>>; PITCHES],
+    /// By pitch: how often all labels together reach it.
+    usual: OnceLock<[f32; PITCHES]>,
     /// Each label's counts, once a change has needed them.
     counts: Vec<OnceLock<Box<Counts>>>,
 }
@@ -150,29 +141,27 @@ impl Grammar {
     pub(super) fn new(model: &Model) -> Self {
         let (Recipe { labels, tuning, .. }, mut tallies) = (&model.recipe, Vec::new());
         let table = ScoreTable::by_columns(USES + 12 * tuning.most_uses as usize, labels.len(), |label, column| {
-            let counts = Counts::of(model, label);
-            learn(&labels[label], &counts, tuning, column);
-            tallies.push(counts.tally);
+            tallies.push(learn(&labels[label], &count(model, label), tuning, column));
         });
         let (register, counts) =
             ([const { OnceLock::new() }; PITCHES], labels.iter().map(|_| OnceLock::new()).collect());
-        Self { recipe: model.recipe.clone(), table, tallies, register, counts }
+        Self { recipe: model.recipe.clone(), table, tallies, register, usual: OnceLock::new(), counts }
     }
 
     /// The grammar after a few changes to the examples of `model`, which is this one's.
     pub(super) fn after(&self, model: &Model, changes: &[Change]) -> Self {
         let (mut table, mut tallies) = (self.table.clone(), self.tallies.clone());
         for change @ &Change { label, .. } in changes {
-            let counts =
-                Counts::clone(self.counts[label].get_or_init(|| Counts::of(model, label).into())).with(change.lines());
-            learn(&self.recipe.labels[label], &counts, &self.recipe.tuning, table.replace(label));
-            tallies[label] = counts.tally;
+            let mut counts = Counts::clone(self.counts[label].get_or_init(|| count(model, label).into()));
+            change.lines().for_each(|(line, times)| counts.change(line, times));
+            tallies[label] = learn(&self.recipe.labels[label], &counts, &self.recipe.tuning, table.replace(label));
         }
         Self {
             recipe: self.recipe.clone(),
             table,
             tallies,
             register: [const { OnceLock::new() }; PITCHES],
+            usual: OnceLock::new(),
             counts: Vec::new(),
         }
     }
@@ -180,7 +169,9 @@ impl Grammar {
     fn octave_shares(&self, pitch: usize) -> &[f32] {
         self.register[pitch].get_or_init(|| {
             let (class, worth) = (pitch % 12, self.recipe.tuning.octave_worth);
-            let usual = |pitch: usize| 5.0 + self.tallies.iter().map(|tally| tally.pitches[pitch]).sum::<f32>();
+            let more = |sums: [f32; PITCHES], tally: &Tally| std::array::from_fn(|at| sums[at] + tally.pitches[at]);
+            let usual = self.usual.get_or_init(|| self.tallies.iter().fold([0.0; _], more));
+            let usual = |pitch: usize| 5.0 + usual[pitch];
             let more = worth * usual(pitch) / [class, class + 12, class + 24].map(usual).iter().sum::<f32>();
             self.tallies
                 .iter()
@@ -219,12 +210,11 @@ impl Grammar {
 
     /// How much worse a label foresees a melody's moves than its bare shares do, in nats. Its own pieces are well below zero.
     pub(crate) fn aimlessness(&self, label: usize, events: &Events) -> f32 {
-        -events.moves.iter().map(|&(a_move, count)| self.table.get(LIFTS + a_move, label) * damp(count)).sum::<f32>()
-            / events.worth
+        -events.moves.iter().map(|it| self.table.get(LIFTS + it.code, label) * it.weight).sum::<f32>() / events.worth
     }
 
     pub(super) fn time(&self, events: &Events) -> Vec<f32> {
-        self.sum(TIME, events.mean(&events.tally.beats()))
+        self.sum(TIME, events.mean(&events.tally.beats))
     }
 
     pub(super) fn absences(&self, events: &Events) -> Vec<f32> {
@@ -233,7 +223,7 @@ impl Grammar {
     }
 
     pub(super) fn moves(&self, events: &Events) -> Vec<f32> {
-        self.sum(LIFTS, events.moves.iter().map(|&(a_move, count)| (a_move, damp(count) / events.worth)))
+        self.sum(LIFTS, events.moves.iter().map(|it| (it.code, it.weight / events.worth)))
     }
 
     pub(super) fn holds(&self, events: &Events) -> Vec<f32> {

@@ -24,12 +24,12 @@ fn step(pair: &[Note]) -> Option<usize> {
 /// The pairs and triples of notes that occur.
 fn phrase_grams(notes: &[Note]) -> impl Iterator<Item = usize> + use<> {
     let grams = Fingerprint::of(notes).grams.into_iter();
-    grams.map(|(gram, _)| usize::from(gram)).filter(|&gram| gram >= Fingerprint::BLOCKS[1])
+    grams.map(|(gram, _)| gram as usize).filter(|&gram| gram >= Fingerprint::BLOCKS[1])
 }
 
 impl Heuristic {
     pub(super) fn new(ragas: &[Label]) -> Self {
-        let mut users = vec![0u32; Fingerprint::BLOCKS[3]];
+        let mut users = vec![0u32; Fingerprint::GRAMS];
         let mut grams_of = Vec::new();
         for raga in ragas {
             let mut grams: Vec<usize> = raga.phrases.iter().flat_map(|phrase| phrase_grams(phrase)).collect();

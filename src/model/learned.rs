@@ -1,12 +1,15 @@
 //! A linear SVM over the examples' terms, rounded to a byte a weight so that it fits in an artifact.
 
 use std::ops::ControlFlow;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use rustc_hash::FxHashSet;
 
 use super::Example;
-use super::terms::{SCHEMA, terms};
+use super::cache::prefetch;
+use super::index::{Sparse, tallied};
+use super::keys::Keys;
+use super::terms::{BITS, SCHEMA, terms};
 use crate::learn::svm::{self, Svm};
 use crate::learn::tfidf::{self, Tfidf};
 use crate::melody::Note;
@@ -26,12 +29,48 @@ pub(crate) struct Learned {
     pub(crate) weights: Vec<i8>,
     pub(crate) step: f32,
     pub(crate) intercepts: Vec<f32>,
-    pub(crate) vocabulary: OnceLock<Tfidf>,
+    pub(crate) vocabulary: OnceLock<Keys>,
+}
+
+/// A melody's different terms in rising order, each with one more than the log of its count.
+pub(crate) struct Terms(Sparse);
+
+impl Terms {
+    pub(crate) fn of(notes: &[Note]) -> Self {
+        static DAMPED: LazyLock<[f32; 256]> = LazyLock::new(|| std::array::from_fn(damped));
+        fn damped(count: usize) -> f32 {
+            1.0 + libm::logf(count as f32)
+        }
+        let known = &*DAMPED;
+        let weigh = |count: u32| known.get(count as usize).copied().unwrap_or_else(|| damped(count as usize));
+        Self(tallied(sorted(terms(notes)).into_iter(), weigh))
+    }
+}
+
+/// A radix sort, which takes a third of the time of comparing.
+fn sorted(mut terms: Vec<u32>) -> Vec<u32> {
+    const WIDTH: u32 = BITS.div_ceil(3);
+    let digit = |term: u32, pass: usize| (term >> (WIDTH * pass as u32)) as usize % (1 << WIDTH);
+    let (mut starts, mut before) = ([[0u32; 3]; 1 << WIDTH], [0; 3]);
+    terms.iter().for_each(|&term| (0..3).for_each(|pass| starts[digit(term, pass)][pass] += 1));
+    for start in &mut starts {
+        (*start, before) = (before, std::array::from_fn(|pass| before[pass] + start[pass]));
+    }
+    let mut moved = vec![0; terms.len()];
+    for pass in 0..3 {
+        for &term in &terms {
+            let next = &mut starts[digit(term, pass)][pass];
+            moved[*next as usize] = term;
+            *next += 1;
+        }
+        std::mem::swap(&mut terms, &mut moved);
+    }
+    terms
 }
 
 fn fit(examples: &[Example], labels: usize, keeps: impl Fn(&u64) -> bool) -> (Tfidf, Svm) {
     let options = tfidf::Options { most_terms: Some(MOST_TERMS), fewest_bags: 2, sublinear: true };
-    let bag = |example: &Example| terms(&example.notes).into_iter().filter(&keeps).collect::<Vec<_>>();
+    let bag = |example: &Example| terms(&example.notes).into_iter().map(u64::from).filter(&keeps).collect::<Vec<_>>();
     let (tfidf, rows) = Tfidf::fit(examples.iter().map(bag), options);
     let pairs: Vec<(usize, usize)> = examples.iter().map(|example| example.label).enumerate().collect();
     let svm = Svm::train(&rows, &pairs, labels, svm::Options::default(), || ControlFlow::Continue(()));
@@ -93,22 +132,45 @@ impl Learned {
         }
     }
 
-    pub(crate) fn margins(&self, notes: &[Note]) -> Vec<f32> {
+    pub(crate) fn margins(&self, terms: &Terms) -> Vec<f32> {
         let vocabulary = self.vocabulary.get_or_init(|| {
-            let terms = self.gaps.iter().scan(0, |term, &gap| {
-                *term += u64::from(gap);
-                Some(*term)
+            let mut term = 0u32;
+            let terms = self.gaps.iter().map(|&gap| {
+                term = term.saturating_add(gap);
+                term
             });
-            Tfidf::new(terms.collect(), self.idf.iter().map(|&idf| f32::from(idf) * IDF_STEP).collect(), true)
+            Keys::new(terms, 1 << BITS, 3 * self.gaps.len())
         });
-        let mut margins = self.intercepts.clone();
-        for (column, value) in vocabulary.row(&terms(notes)) {
-            let weights = &self.weights[column as usize * margins.len()..];
-            margins
-                .iter_mut()
-                .zip(weights)
-                .for_each(|(margin, &weight)| *margin += f32::from(weight) * (value * self.step));
+        // The row is weighed as `Tfidf` weighed those that it was trained on.
+        let (mut row, mut squares) = (Vec::new(), 0.0f32);
+        vocabulary.keep(&terms.0, &mut row);
+        for (column, value) in &mut row {
+            prefetch(self.weights.as_ptr().wrapping_add(*column as usize * self.intercepts.len()));
+            *value *= f32::from(self.idf[*column as usize]) * IDF_STEP;
+            squares += *value * *value;
         }
+        let scale = squares.sqrt().recip();
+        row.iter_mut().for_each(|(_, value)| *value = *value * scale * self.step);
+        let mut margins = self.intercepts.clone();
+        add_weights(&mut margins, &self.weights, &row);
         margins
+    }
+}
+
+/// Adds some rows of a table to `sums`, each times its value. Eight sums at a time stay in a register.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn add_weights(sums: &mut [f32], table: &[i8], rows: &[(u32, f32)]) {
+    let width = sums.len();
+    let (eights, rest) = sums.as_chunks_mut::<8>();
+    for (at, sums) in eights.iter_mut().enumerate() {
+        let mut held = *sums;
+        for &(row, value) in rows {
+            let weights = &table[row as usize * width + 8 * at..][..8];
+            held = std::array::from_fn(|lane| held[lane] + f32::from(weights[lane]) * value);
+        }
+        *sums = held;
+    }
+    for (sum, at) in rest.iter_mut().zip(width / 8 * 8..) {
+        rows.iter().for_each(|&(row, value)| *sum += f32::from(table[row as usize * width + at]) * value);
     }
 }

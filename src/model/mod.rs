@@ -2,12 +2,15 @@
 //!
 //! A model may hold private pieces, so it cannot be serialised. Only `artifact` writes bytes, from public pieces.
 
+pub(crate) mod cache;
 mod change;
 mod events;
 mod figures;
 pub(crate) mod formulas;
 pub(crate) mod grammar;
 mod heuristic;
+mod index;
+mod keys;
 mod label;
 mod learned;
 pub(crate) mod names;
@@ -15,20 +18,23 @@ mod neighbours;
 pub(crate) mod profiles;
 mod repertoire;
 mod scorer;
+mod sieve;
+mod spaces;
 pub(crate) mod table;
 mod terms;
 #[cfg(test)]
 mod tests;
+mod trie;
 mod tuning;
 
 use std::sync::Arc;
 
 use change::Change;
 pub(crate) use label::{Currency, Label, MAX_LABELS, Swaras};
-pub(crate) use learned::Learned;
+pub(crate) use learned::{Learned, Terms};
 use profiles::Profile;
 pub(crate) use repertoire::{Repertoire, mark};
-pub(crate) use scorer::{Ranker, Scorer};
+pub(crate) use scorer::{Memo, Ranker, Scorer};
 pub(crate) use tuning::{Signal, Tuning, TuningFile};
 
 use crate::melody::{Melody, Note, Tradition};
@@ -114,14 +120,23 @@ impl Model {
     /// Each label's first examples, up to the cap, in order of label.
     fn capped(recipe: &Recipe, mut examples: Vec<Example>) -> Vec<Example> {
         examples.sort_by_key(|example| example.label);
-        let by_label = examples.chunk_by(|a, b| a.label == b.label);
-        by_label.flat_map(|same| same.iter().take(recipe.tuning.cap as usize).cloned()).collect()
+        let (mut label, mut count) = (0, 0);
+        examples.retain(|example| {
+            (label, count) = (example.label, if example.label == label { count + 1 } else { 1 });
+            count <= recipe.tuning.cap as usize
+        });
+        examples
     }
 
     /// Where a label's examples are.
     pub(crate) fn range(&self, label: usize) -> std::ops::Range<usize> {
         let start = |label| self.examples.partition_point(|example| example.label < label);
         start(label)..start(label + 1)
+    }
+
+    /// The same for each label in turn.
+    fn ranges(&self) -> impl Iterator<Item = std::ops::Range<usize>> {
+        (0..self.recipe.labels.len()).map(|label| self.range(label))
     }
 
     /// All that a label is learned from: the lines that theory teaches, and its examples.

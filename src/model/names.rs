@@ -130,7 +130,10 @@ pub(crate) fn fold(name: &str) -> String {
     let plain: String = parts.into_iter().filter_map(devanagari).flat_map(char::to_lowercase).collect();
     let mut key = String::new();
     for word in plain.split(|c: char| !c.is_alphanumeric() && c != '्') {
-        let word = SAME.iter().fold(word.to_owned(), |word, (from, to)| word.replace(from, to));
+        let word = SAME.iter().fold(word.to_owned(), |word, (from, to)| match word.contains(from) {
+            true => word.replace(from, to),
+            false => word,
+        });
         if !NO_NAME.contains(&word.as_str()) {
             key.push_str(&word);
         }

@@ -1,160 +1,156 @@
-//! How close a melody comes to each label's examples.
+//! How close a melody comes to each label's nearest examples.
+//!
+//! A quick pass puts a ceiling on every example's similarity. The examples are then compared in full, highest ceiling
+//! first, until no other could be among the nearest. So the result is that of comparing with all of them.
 
-use super::Example;
-use super::table::add;
-use super::terms::gram_hashes;
+use std::borrow::Cow;
+use std::collections::{BinaryHeap, VecDeque};
+use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::cache::prefetch_front;
+use super::index::{ONE, Sparse, Vectors, is_common, stored};
+use super::keys::Keys;
+use super::sieve::{Sieve, UNIT};
+use super::{Example, Model};
 use crate::melody::Note;
-use crate::melody::fingerprint::Fingerprint;
 
-/// A vector of length one, as its keys and their weights.
-pub(super) type Sparse = Vec<(u32, f32)>;
+/// This many queries go through the examples' notes, which is about as much work as making the sieve.
+const SCANS: usize = 4;
 
-/// Weights are stored as whole numbers up to this, which halves the memory that a search reads.
-const ONE: f32 = u16::MAX as f32;
+/// A way to turn melodies into vectors, whose dot product is their similarity.
+pub(super) trait Space {
+    fn new(examples: &[Example]) -> Self;
 
-/// An inverted index that gives a query's dot product with every example.
-pub(super) struct Index {
-    examples: usize,
-    /// Where each key's entries start in `holders` and in `weights`. A key that many examples have is dense: it
-    /// has a weight for every example, zeros included, and no holders, since vector instructions beat scattering.
-    starts: Vec<(u32, u32)>,
-    holders: Vec<u32>,
-    weights: Vec<u16>,
+    /// A number that every key is below.
+    fn keys(&self) -> usize;
+
+    /// In order of key.
+    fn vector(&self, notes: &[Note]) -> Sparse;
+
+    /// For each example, no less than its similarity but for rounding. And how many of them have each of the query's keys.
+    fn scan(&self, query: &Sparse, examples: &[Example]) -> (Vec<f32>, Vec<u32>);
 }
 
-impl Index {
-    pub(super) fn of(keys: usize, vectors: &[Sparse]) -> Self {
-        Self::new(&key_counts(keys, vectors), vectors)
+pub(super) struct Neighbours<S> {
+    space: S,
+    asked: AtomicUsize,
+    indexed: OnceLock<(Vectors, Sieve)>,
+}
+
+impl<S: Space> Neighbours<S> {
+    pub(super) fn new(examples: &[Example]) -> Self {
+        Self { space: S::new(examples), asked: AtomicUsize::new(0), indexed: OnceLock::new() }
     }
 
-    /// `counts` says how many of the vectors have each key.
-    fn new(counts: &[u32], vectors: &[Sparse]) -> Self {
-        let examples = vectors.len();
-        let dense = |key: usize| counts[key] as usize * 8 > examples;
-        let mut starts = Vec::with_capacity(counts.len() + 1);
-        let mut end = (0, 0);
-        for (key, &count) in counts.iter().enumerate() {
-            starts.push(end);
-            end = if dense(key) { (end.0, end.1 + examples as u32) } else { (end.0 + count, end.1 + count) };
-        }
-        starts.push(end);
-        let (mut holders, mut weights) = (vec![0; end.0 as usize], vec![0; end.1 as usize]);
-        let mut next = starts.clone();
-        for (example, vector) in vectors.iter().enumerate() {
-            for &(key, weight) in vector {
-                let (next, weight) = (&mut next[key as usize], (weight * ONE + 0.5) as u16);
-                if dense(key as usize) {
-                    weights[next.1 as usize + example] = weight;
-                } else {
-                    holders[next.0 as usize] = example as u32;
-                    weights[next.1 as usize] = weight;
-                    *next = (next.0 + 1, next.1 + 1);
-                }
-            }
-        }
-        Self { examples, starts, holders, weights }
+    fn indexed(&self, examples: &[Example]) -> Option<&(Vectors, Sieve)> {
+        let is_worth_it = self.indexed.get().is_some() || self.asked.fetch_add(1, Ordering::Relaxed) >= SCANS;
+        (is_worth_it && examples.len() <= Sieve::MOST_VECTORS).then(|| {
+            self.indexed.get_or_init(|| {
+                let vectors = Vectors::new(examples.iter().map(|example| self.space.vector(&example.notes)));
+                let sieve = Sieve::new(self.space.keys(), &vectors);
+                (vectors, sieve)
+            })
+        })
     }
 
-    pub(super) fn similarities(&self, query: &Sparse) -> Vec<f32> {
-        let (mut sums, mut dense) = (vec![0.0; self.examples], Vec::with_capacity(query.len()));
-        for &(key, weight) in query {
-            let (from, to) = (self.starts[key as usize], self.starts[key as usize + 1]);
-            let holders = &self.holders[from.0 as usize..to.0 as usize];
-            let weights = &self.weights[from.1 as usize..to.1 as usize];
-            dense.extend((holders.len() < weights.len()).then_some((weights, weight / ONE)));
-            for (&holder, &theirs) in holders.iter().zip(weights) {
-                sums[holder as usize] += weight / ONE * f32::from(theirs);
+    /// For each label that has examples, the mean of its `N` highest similarities, or of all where it has fewer.
+    pub(super) fn nearest<const N: usize>(&self, model: &Model, notes: &[Note]) -> Vec<Option<f32>> {
+        let (examples, query) = (&model.examples, self.space.vector(notes));
+        let places = Keys::new(query.iter().map(|&(key, _)| key), self.space.keys(), 2048);
+        let indexed = (query.len() <= Sieve::MOST_KEYS).then(|| self.indexed(examples)).flatten();
+        let (mut ceilings, holders) = match indexed {
+            Some((_, sieve)) => (sieve.ceilings(&query), query.iter().map(|&(key, _)| sieve.holders(key)).collect()),
+            None => {
+                let (rough, holders) = self.space.scan(&query, examples);
+                let rounding: f32 = query.iter().map(|(_, weight)| weight + 0.1).sum();
+                let ceiling = |rough: f32| if rough > 0.0 { (rough * UNIT + rounding + 1.0) as u16 } else { 0 };
+                (rough.into_iter().map(ceiling).collect(), holders)
+            }
+        };
+        // The small products of rare keys are added first, and then the rest.
+        let split = |(&(_, weight), holders)| match is_common(holders, examples.len()) {
+            true => [0.0, weight / ONE],
+            false => [weight / ONE, 0.0],
+        };
+        let (ours, mut shared): (Vec<[f32; 2]>, _) = (query.iter().zip(holders).map(split).collect(), Vec::new());
+        let mut similarity = |at: usize| {
+            let theirs = match indexed {
+                Some((vectors, _)) => Cow::Borrowed(vectors.get(at)),
+                None => Cow::Owned(self.space.vector(&examples[at].notes)),
+            };
+            places.keep(&theirs, &mut shared);
+            shared.iter_mut().for_each(|(_, weight)| *weight = stored(*weight).into());
+            let add = |sum, part: usize| shared.iter().fold(sum, |sum, &(at, it)| sum + ours[at as usize][part] * it);
+            (0..2).fold(0.0, add)
+        };
+        let mut searches: Vec<Search<N>> = model.ranges().map(|range| Search::new(&ceilings, range)).collect();
+        // The labels take turns, so that one's example can be fetched while another's is compared.
+        let mut turns: VecDeque<(usize, Option<usize>)> = (0..searches.len()).map(|label| (label, None)).collect();
+        while let Some((label, example)) = turns.pop_front() {
+            let search = &mut searches[label];
+            example.into_iter().for_each(|at| search.take(similarity(at)));
+            if let Some(next) = search.next(&mut ceilings) {
+                indexed.iter().for_each(|(vectors, _)| prefetch_front(vectors.get(next)));
+                turns.push_back((label, Some(next)));
             }
         }
-        let (fours, rest) = dense.as_chunks();
-        fours.iter().for_each(|&rows| add_four(&mut sums, rows));
-        rest.iter().for_each(|&(row, weight)| add(&mut sums, row, weight));
-        sums
+        searches.iter().map(Search::mean).collect()
     }
 }
 
-/// The same as adding each row in turn, with a quarter of the trips to `sums`.
+/// The search for one label's `N` highest similarities.
+struct Search<const N: usize> {
+    examples: Range<usize>,
+    /// The highest ceiling left in each run of examples, and where the run starts.
+    runs: BinaryHeap<(u16, usize)>,
+    /// Lowest first.
+    best: [f32; N],
+}
+
+impl<const N: usize> Search<N> {
+    fn new(ceilings: &[u16], examples: Range<usize>) -> Self {
+        Self { runs: tops(&ceilings[..examples.end], examples.start).into(), examples, best: [0.0; N] }
+    }
+
+    /// The example with the highest ceiling left, unless even that one cannot be among the best.
+    fn next(&mut self, ceilings: &mut [u16]) -> Option<usize> {
+        let mut highest = self.runs.peek_mut()?;
+        let (top, start) = *highest;
+        if top == 0 || f32::from(top) < self.best[0] * UNIT {
+            return None;
+        }
+        let run = &mut ceilings[start..self.examples.end.min(start + RUN)];
+        let at = run.iter().position(|&ceiling| ceiling == top)?;
+        run[at] = 0;
+        highest.0 = top_of(run);
+        Some(start + at)
+    }
+
+    fn take(&mut self, similarity: f32) {
+        self.best[0] = self.best[0].max(similarity);
+        self.best.sort_unstable_by(f32::total_cmp);
+    }
+
+    fn mean(&self) -> Option<f32> {
+        (!self.examples.is_empty()).then(|| self.best.iter().sum::<f32>() / N.min(self.examples.len()) as f32)
+    }
+}
+
+/// Ceilings wait in runs of this many, so that most are looked at only by vector instructions.
+const RUN: usize = 128;
+
+#[inline(always)]
+fn top_of(run: &[u16]) -> u16 {
+    run.iter().fold(0, |top, &it| top.max(it))
+}
+
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn add_four(sums: &mut [f32], rows: [(&[u16], f32); 4]) {
-    let rows = rows.map(|(row, weight)| (&row[..sums.len()], weight));
-    for at in 0..sums.len() {
-        sums[at] = rows.iter().fold(sums[at], |sum, (row, weight)| sum + weight * f32::from(row[at]));
+fn tops(ceilings: &[u16], first: usize) -> Vec<(u16, usize)> {
+    let mut tops = Vec::with_capacity((ceilings.len() - first).div_ceil(RUN));
+    for (at, run) in ceilings[first..].chunks(RUN).enumerate() {
+        tops.push((top_of(run), first + at * RUN));
     }
-}
-
-fn key_counts(keys: usize, vectors: &[Sparse]) -> Vec<u32> {
-    let mut counts = vec![0; keys];
-    vectors.iter().flatten().for_each(|&(key, _)| counts[key as usize] += 1);
-    counts
-}
-
-/// The article's similarity to every example.
-pub(super) struct Fingerprints(Index);
-
-impl Fingerprints {
-    /// Scaled so that a dot product is the mean of the blocks' Bhattacharyya coefficients.
-    fn vector(notes: &[Note]) -> Sparse {
-        let scale = (1.0f32 / 3.0).sqrt();
-        Fingerprint::of(notes).grams.into_iter().map(|(gram, root)| (gram.into(), root * scale)).collect()
-    }
-
-    pub(super) fn new(examples: &[Example]) -> Self {
-        let vectors: Vec<Sparse> = examples.iter().map(|example| Self::vector(&example.notes)).collect();
-        Self(Index::of(Fingerprint::BLOCKS[3], &vectors))
-    }
-
-    pub(super) fn similarities(&self, notes: &[Note]) -> Vec<f32> {
-        self.0.similarities(&Self::vector(notes))
-    }
-}
-
-/// The cosine between TF-IDF vectors of six-note passages, which finds other versions of the same melody.
-pub(super) struct Passages {
-    index: Index,
-    idf: Vec<f32>,
-}
-
-impl Passages {
-    /// Each passage's key and the root of its count. `keys` is a power of two.
-    fn counts(notes: &[Note], keys: usize) -> Sparse {
-        let mut hashes: Vec<u32> = gram_hashes(notes, 6).into_iter().map(|hash| hash & (keys as u32 - 1)).collect();
-        hashes.sort_unstable();
-        hashes.chunk_by(|a, b| a == b).map(|run| (run[0], (run.len() as f32).sqrt())).collect()
-    }
-
-    fn weigh(vector: &mut Sparse, idf: &[f32]) {
-        vector.iter_mut().for_each(|(key, weight)| *weight *= idf[*key as usize]);
-        let length = vector.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt();
-        vector.iter_mut().for_each(|(_, weight)| *weight /= length);
-    }
-
-    pub(super) fn new(examples: &[Example]) -> Self {
-        let keys = (examples.len() * 16).next_power_of_two().max(1 << 14);
-        let mut vectors: Vec<Sparse> = examples.iter().map(|example| Self::counts(&example.notes, keys)).collect();
-        let counts = key_counts(keys, &vectors);
-        let idf_of: Vec<f32> = (0..=examples.len())
-            .map(|count| 1.0 + libm::logf((1 + examples.len()) as f32 / (1 + count) as f32))
-            .collect();
-        let idf: Vec<f32> = counts.iter().map(|&count| idf_of[count as usize]).collect();
-        vectors.iter_mut().for_each(|vector| Self::weigh(vector, &idf));
-        Self { index: Index::new(&counts, &vectors), idf }
-    }
-
-    pub(super) fn similarities(&self, notes: &[Note]) -> Vec<f32> {
-        let mut vector = Self::counts(notes, self.idf.len());
-        Self::weigh(&mut vector, &self.idf);
-        self.index.similarities(&vector)
-    }
-}
-
-/// The mean of the `N` highest similarities, or of all where there are fewer.
-pub(super) fn nearest<const N: usize>(similarities: &[f32]) -> Option<f32> {
-    let mut best = [0.0; N];
-    for &similarity in similarities {
-        if similarity > best[0] {
-            best[0] = similarity;
-            best.sort_unstable_by(f32::total_cmp);
-        }
-    }
-    (!similarities.is_empty()).then(|| best.iter().sum::<f32>() / N.min(similarities.len()) as f32)
+    tops
 }

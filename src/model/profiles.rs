@@ -3,8 +3,10 @@
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
+use super::table::add;
 use super::{Label, Tuning};
 use crate::melody::Note;
+use crate::melody::fingerprint::occurring;
 
 /// What a profile is of: all notes, the first ten, those that repeat the one before, and four single notes.
 pub(crate) const ASPECTS: [&str; 7] = ["pitches", "opening", "reciting", "initial", "final", "lowest", "highest"];
@@ -30,27 +32,32 @@ pub(crate) struct Profile {
 
 /// Each aspect of a melody, as pitches with their shares.
 fn aspects(notes: &[Note]) -> [Vec<(i8, f32)>; ASPECTS.len()] {
-    fn shares(pitches: impl IntoIterator<Item = i8>) -> Vec<(i8, f32)> {
-        let mut pitches: Vec<i8> = pitches.into_iter().collect();
-        pitches.sort_unstable();
-        pitches.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as f32 / pitches.len() as f32)).collect()
+    fn shares(pitches: impl Iterator<Item = (i8, u32)>) -> Vec<(i8, f32)> {
+        let (mut counts, mut all) = ([0; 256], 0);
+        for (pitch, count) in pitches {
+            counts[usize::from(pitch.abs_diff(i8::MIN))] += count;
+            all += count;
+        }
+        let share = |(at, count)| (i8::MIN.wrapping_add_unsigned(at as u8), count as f32 / all as f32);
+        occurring(&counts).into_iter().map(share).collect()
     }
+    let one = |pitch: Option<i8>| Vec::from_iter(pitch.map(|pitch| (pitch, 1.0)));
     let pitches = || notes.iter().map(|note| note.pitch);
     [
-        shares(pitches()),
-        shares(pitches().take(10)),
-        shares(notes.windows(2).filter(|pair| pair[0].pitch == pair[1].pitch).map(|pair| pair[0].pitch)),
-        shares(pitches().next()),
-        shares(pitches().next_back()),
-        shares(pitches().min()),
-        shares(pitches().max()),
+        shares(pitches().map(|pitch| (pitch, 1))),
+        shares(pitches().take(10).map(|pitch| (pitch, 1))),
+        shares(notes.array_windows().map(|[note, next]| (note.pitch, u32::from(note.pitch == next.pitch)))),
+        one(pitches().next()),
+        one(pitches().next_back()),
+        one(pitches().min()),
+        one(pitches().max()),
     ]
 }
 
 impl Profile {
     /// Where a pitch falls in the profile, if it does.
-    fn place(&self, pitch: i8, shift: i8) -> Option<usize> {
-        let place = i32::from(pitch) - i32::from(self.home) - i32::from(shift) + BELOW;
+    fn place(&self, pitch: i8) -> Option<usize> {
+        let place = i32::from(pitch) - i32::from(self.home) + BELOW;
         usize::try_from(place).ok().filter(|&place| place < SPAN)
     }
 
@@ -62,17 +69,15 @@ impl Profile {
         }
         classes
     }
-
-    pub(crate) fn log_share(&self) -> f32 {
-        log_share(self.share)
-    }
 }
 
 impl Tuning {
-    /// The weighted sum of a melody's fits to the first of [`ASPECTS`].
-    pub(crate) fn weigh(&self, fits: &[f32]) -> f32 {
+    /// The weighted sums of a melody's fits to the first of [`ASPECTS`].
+    pub(crate) fn weigh(&self, fits: &[Vec<f32>]) -> Vec<f32> {
         let weights = [self.pitches, self.opening, self.reciting, self.initial, self.last, self.lowest, self.highest];
-        fits.iter().zip(weights).map(|(fit, weight)| fit * weight).sum()
+        let mut sums = vec![0.0; fits[0].len()];
+        fits.iter().zip(weights).for_each(|(fits, weight)| add(&mut sums, fits, weight));
+        sums
     }
 
     /// The log prior of a melody's being written this many semitones too high. A fifth or a fourth needs no sign but B flat.
@@ -85,16 +90,43 @@ impl Tuning {
     }
 }
 
-/// For each of these transpositions, and each profile in it: the mean log share of each aspect.
-pub(crate) fn fits(profiles: &[&Profile], notes: &[Note], shifts: RangeInclusive<i8>) -> Vec<[f32; ASPECTS.len()]> {
-    let aspects = aspects(notes);
-    let fit = |(shift, profile): (i8, &&Profile)| {
+/// The logs of some profiles, laid out so that all of them are fitted at all transpositions at once.
+pub(crate) struct Logs {
+    /// Of each one's share of the repertoire.
+    pub(crate) shares: Vec<f32>,
+    /// By aspect, then untransposed pitch from [`TOP`] down, then profile.
+    aspects: [Vec<f32>; ASPECTS.len()],
+}
+
+/// No note is farther from middle C than this, at any transposition.
+const TOP: i32 = 140;
+
+impl Logs {
+    pub(crate) fn new(profiles: &[&Profile]) -> Self {
+        let aspects = std::array::from_fn(|aspect| {
+            let mut logs = vec![log_share(0); (2 * TOP + 1) as usize * profiles.len()];
+            for (at, profile) in profiles.iter().enumerate() {
+                for (pitch, &share) in (i32::from(profile.home) - BELOW..=TOP).zip(&profile.aspects[aspect]) {
+                    logs[(TOP - pitch) as usize * profiles.len() + at] = log_share(share);
+                }
+            }
+            logs
+        });
+        Self { shares: profiles.iter().map(|profile| log_share(profile.share)).collect(), aspects }
+    }
+
+    /// For each aspect, its mean log share: at each of these transpositions, in each profile.
+    pub(crate) fn fits(&self, notes: &[Note], shifts: RangeInclusive<i8>) -> [Vec<f32>; ASPECTS.len()] {
+        let (aspects, profiles) = (aspects(notes), self.shares.len());
         std::array::from_fn(|aspect| {
-            let log = |pitch: i8| log_share(profile.place(pitch, shift).map_or(0, |at| profile.aspects[aspect][at]));
-            aspects[aspect].iter().map(|&(pitch, share)| share * log(pitch)).sum()
+            let mut fits = vec![0.0; shifts.len() * profiles];
+            for &(pitch, share) in &aspects[aspect] {
+                let row = TOP - i32::from(pitch) + i32::from(*shifts.start());
+                add(&mut fits, &self.aspects[aspect][row as usize * profiles..], share);
+            }
+            fits
         })
-    };
-    shifts.flat_map(|shift| profiles.iter().map(move |profile| (shift, profile))).map(fit).collect()
+    }
 }
 
 /// The log of a share in thousandths, with one added so that nothing is impossible.
@@ -114,7 +146,7 @@ pub(crate) fn average<'a>(like: &[&Profile], melodies: impl Iterator<Item = (&'a
         }
         for (sums, aspect) in sums[label].1.iter_mut().zip(aspects(notes)) {
             for (pitch, share) in aspect {
-                like[label].place(pitch, 0).into_iter().for_each(|place| sums[place] += f64::from(share));
+                like[label].place(pitch).into_iter().for_each(|place| sums[place] += f64::from(share));
             }
         }
     }

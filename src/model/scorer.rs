@@ -6,9 +6,11 @@ use std::sync::{Arc, OnceLock};
 use super::figures::Figures;
 use super::grammar::{Events, Grammar};
 use super::heuristic::Heuristic;
-use super::neighbours::{Fingerprints, Passages, nearest};
+use super::neighbours::Neighbours;
+use super::profiles::Logs;
+use super::spaces::{Fingerprints, Passages};
 use super::table::{add, softmax};
-use super::{Change, Currency, ENOUGH_EXAMPLES, Example, Label, Model, Recipe, Signal, Tuning, profiles};
+use super::{Change, Currency, ENOUGH_EXAMPLES, Example, Label, Model, Recipe, Signal, Terms, Tuning};
 use crate::melody::Note;
 
 /// A way to rank the labels.
@@ -36,6 +38,24 @@ const ARTICLE_SHARPNESS: f32 = 50.0;
 /// A melody that shares more passages than this with a label's examples is a version of them, and no other label's.
 const SAME_MELODY: f32 = 0.3;
 
+/// What is found out about one run of notes under one scorer, so that no signal or reading finds it again.
+#[derive(Default)]
+pub(crate) struct Memo {
+    events: OnceLock<Events>,
+    terms: OnceLock<Terms>,
+    passages: OnceLock<Vec<f32>>,
+}
+
+impl Memo {
+    pub(crate) fn events(&self, notes: &[Note]) -> &Events {
+        self.events.get_or_init(|| Events::new(notes))
+    }
+
+    pub(crate) fn terms(&self, notes: &[Note]) -> &Terms {
+        self.terms.get_or_init(|| Terms::of(notes))
+    }
+}
+
 /// A model, with the tables that score against it. Each is built when it is first needed.
 pub(crate) struct Scorer {
     pub(crate) model: Model,
@@ -50,8 +70,9 @@ pub(crate) struct Scorer {
     heuristic: OnceLock<Heuristic>,
     grammar: OnceLock<Grammar>,
     figures: OnceLock<Figures>,
-    fingerprints: OnceLock<Fingerprints>,
-    passages: OnceLock<Passages>,
+    fingerprints: OnceLock<Neighbours<Fingerprints>>,
+    passages: OnceLock<Neighbours<Passages>>,
+    profiles: OnceLock<Option<Logs>>,
 }
 
 impl Scorer {
@@ -80,7 +101,7 @@ impl Scorer {
         let weights = weights.into_iter().filter(|&(_, weight)| weight > 0.0).collect();
         let firsts = (0..labels.len()).filter(|&at| at == 0 || labels[at - 1].name != labels[at].name);
         let forms = firsts.map(|first| model.recipe.forms(first)).collect();
-        let (by_letters, heuristic, grammar, figures, fingerprints, passages) = Default::default();
+        let (by_letters, heuristic, grammar, figures, fingerprints, passages, profiles) = Default::default();
         Self {
             model,
             prior,
@@ -93,6 +114,7 @@ impl Scorer {
             figures,
             fingerprints,
             passages,
+            profiles,
         }
     }
 
@@ -141,44 +163,35 @@ impl Scorer {
 
     /// Each label's log probability, up to a constant that other readings of the same notes share.
     /// `trust` scales the evidence against the prior.
-    pub(crate) fn blend(&self, notes: &[Note], weights: &[(Signal, f32)], trust: f32) -> Vec<f32> {
-        self.blend_events(notes, &Events::new(notes), weights, trust)
-    }
-
-    pub(crate) fn blend_events(
-        &self,
-        notes: &[Note],
-        events: &Events,
-        weights: &[(Signal, f32)],
-        trust: f32,
-    ) -> Vec<f32> {
+    pub(crate) fn blend(&self, notes: &[Note], memo: &Memo, weights: &[(Signal, f32)], trust: f32) -> Vec<f32> {
         let mut scores = self.prior.clone();
         weights
             .iter()
-            .for_each(|&(signal, weight)| add(&mut scores, &self.signal(signal, notes, events), trust * weight));
+            .for_each(|&(signal, weight)| add(&mut scores, &self.signal(signal, notes, memo), trust * weight));
         scores
     }
 
-    pub(crate) fn signal(&self, signal: Signal, notes: &[Note], events: &Events) -> Vec<f32> {
+    pub(crate) fn signal(&self, signal: Signal, notes: &[Note], memo: &Memo) -> Vec<f32> {
+        let by_grammar = |score: fn(&Grammar, &Events) -> Vec<f32>| score(self.grammar(), memo.events(notes));
         match signal {
             Signal::Theory => self.theory(notes),
-            Signal::Notes => self.grammar().notes(events),
-            Signal::Moves => self.grammar().moves(events),
-            Signal::Holds => self.grammar().holds(events),
-            Signal::Cadences => self.grammar().cadences(events),
-            Signal::Register => self.grammar().register(events),
-            Signal::Time => self.grammar().time(events),
-            Signal::Absences => self.grammar().absences(events),
+            Signal::Notes => by_grammar(Grammar::notes),
+            Signal::Moves => by_grammar(Grammar::moves),
+            Signal::Holds => by_grammar(Grammar::holds),
+            Signal::Cadences => by_grammar(Grammar::cadences),
+            Signal::Register => by_grammar(Grammar::register),
+            Signal::Time => by_grammar(Grammar::time),
+            Signal::Absences => by_grammar(Grammar::absences),
             Signal::Figures => self.figures().scores(notes),
             Signal::Nearest => or_best(self.nearest(notes), f32::INFINITY),
             Signal::Passages => {
-                let all = self.passages.get_or_init(|| Passages::new(&self.model.examples)).similarities(notes);
-                or_best(self.each(|label| nearest::<2>(&all[self.model.range(label)])), SAME_MELODY)
+                let passages = self.passages.get_or_init(|| Neighbours::new(&self.model.examples));
+                memo.passages.get_or_init(|| or_best(passages.nearest::<2>(&self.model, notes), SAME_MELODY)).clone()
             }
             Signal::Learned => {
-                let margins = self.model.learned.as_ref().map(|learned| learned.margins(notes));
+                let margins = self.model.learned.as_ref().map(|learned| learned.margins(memo.terms(notes)));
                 let margin = |label| margins.as_ref().filter(|_| !self.model.range(label).is_empty()).map(|m| m[label]);
-                or_best(self.each(margin), f32::INFINITY)
+                or_best((0..self.prior.len()).map(margin).collect(), f32::INFINITY)
             }
         }
     }
@@ -191,14 +204,9 @@ impl Scorer {
         &self.model.recipe.tuning
     }
 
-    fn each<T>(&self, of_label: impl Fn(usize) -> T) -> Vec<T> {
-        (0..self.prior.len()).map(of_label).collect()
-    }
-
     /// The fingerprint similarity of each label's nearest example.
     pub(crate) fn nearest(&self, notes: &[Note]) -> Vec<Option<f32>> {
-        let all = self.fingerprints.get_or_init(|| Fingerprints::new(&self.model.examples)).similarities(notes);
-        self.each(|label| nearest::<1>(&all[self.model.range(label)]))
+        self.fingerprints.get_or_init(|| Neighbours::new(&self.model.examples)).nearest::<1>(&self.model, notes)
     }
 
     /// The article's six signals or, by the profiles, each label's log probability if the melody is at its usual pitch.
@@ -217,9 +225,14 @@ impl Scorer {
 
     /// How well each label's profile fits, at each of these transpositions. It is empty where there are no profiles.
     pub(crate) fn profile_scores(&self, notes: &[Note], shifts: RangeInclusive<i8>) -> Vec<f32> {
-        let Some(profiles) = self.model.profiles() else { return Vec::new() };
-        let fits = profiles::fits(&profiles, notes, shifts).into_iter().zip(profiles.iter().cycle());
-        fits.map(|(fit, profile)| profile.log_share() + self.tuning().weigh(&fit)).collect()
+        let Some(logs) = self.profiles() else { return Vec::new() };
+        let mut scores = self.tuning().weigh(&logs.fits(notes, shifts));
+        scores.chunks_mut(logs.shares.len()).for_each(|scores| add(scores, &logs.shares, 1.0));
+        scores
+    }
+
+    pub(crate) fn profiles(&self) -> Option<&Logs> {
+        self.profiles.get_or_init(|| self.model.profiles().map(|profiles| Logs::new(&profiles))).as_ref()
     }
 
     /// The published method's scores.

@@ -46,10 +46,13 @@ impl ScoreTable {
     /// For each label, the weighted sum of these rows.
     pub(crate) fn sum(&self, events: impl IntoIterator<Item = (usize, f32)>) -> Vec<f32> {
         let (mut sums, mut replaced) = (vec![0.0; self.labels], vec![0.0; self.replaced.len()]);
+        let events = events.into_iter();
+        let mut rows = Vec::with_capacity(events.size_hint().1.unwrap_or(0));
         for (row, weight) in events {
-            add(&mut sums, &self.values[row * self.labels..][..self.labels], weight);
+            rows.push((&self.values[row * self.labels..][..self.labels], weight));
             replaced.iter_mut().zip(&self.replaced).for_each(|(sum, (_, column))| *sum += weight * column[row]);
         }
+        add_rows(&mut sums, &rows);
         replaced.into_iter().zip(&self.replaced).for_each(|(sum, (label, _))| sums[*label] = sum);
         sums
     }
@@ -61,6 +64,19 @@ pub(crate) fn add<T: Copy + Into<f32>>(sums: &mut [f32], values: &[T], weight: f
     for (sum, &value) in sums.iter_mut().zip(values) {
         *sum += weight * value.into();
     }
+}
+
+/// The same as adding each row in turn, with a quarter of the trips to `sums`.
+#[multiversion::multiversion(targets("x86_64+avx512f+avx512bw", "x86_64+avx2"))]
+pub(super) fn add_rows<T: Copy + Into<f32>>(sums: &mut [f32], rows: &[(&[T], f32)]) {
+    let (fours, rest) = rows.as_chunks::<4>();
+    for rows in fours {
+        let rows = rows.map(|(row, weight)| (&row[..sums.len()], weight));
+        for at in 0..sums.len() {
+            sums[at] = rows.iter().fold(sums[at], |sum, (row, weight)| sum + weight * row[at].into());
+        }
+    }
+    rest.iter().for_each(|&(row, weight)| add(sums, row, weight));
 }
 
 /// Turns scores into shares that sum to one, and gives the log of the sum of their exponentials.

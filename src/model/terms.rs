@@ -1,5 +1,6 @@
 //! What the learned classifier sees in a melody: its n-grams, and features anchored on its final, range and sections.
 
+use crate::melody::fingerprint::occurring;
 use crate::melody::{Boundary, Note};
 
 /// The version of the terms. Artifacts store their hashes, so any change to them needs a new one, beside the old.
@@ -9,7 +10,7 @@ pub(super) const SCHEMA: u32 = 1;
 const LONGEST: usize = 5;
 
 /// A term is a hash of this many bits: few enough to store in three bytes, enough that few collide.
-const BITS: u32 = 28;
+pub(super) const BITS: u32 = 28;
 
 /// The kinds of term. Their order is part of the schema.
 #[derive(Clone, Copy)]
@@ -52,35 +53,51 @@ impl Term {
     }
 }
 
-/// The staff positions: scribes disagree on flats far more than on notes.
+/// The place on the staff: scribes disagree on flats far more than on notes.
+pub(super) fn position(note: &Note) -> u8 {
+    note.symbol().wrapping_sub(note.accidental as u8)
+}
+
 pub(super) fn positions(notes: &[Note]) -> Vec<u8> {
-    notes.iter().map(|note| note.symbol().wrapping_sub(note.accidental as u8)).collect()
+    notes.iter().map(position).collect()
 }
 
-/// A hash for each run of `length` notes.
-pub(super) fn gram_hashes(notes: &[Note], length: usize) -> Vec<u32> {
-    positions(notes).windows(length).map(|gram| Term::of(Kind::Gram).all(gram).hash()).collect()
+/// A hash for each run of six staff positions, below `bound`, which is a power of two.
+#[multiversion::multiversion(targets("x86_64+avx512f+avx512dq+avx512vl"))]
+pub(super) fn hash_passages(staff: &[u8], bound: usize) -> Vec<u32> {
+    let count = staff.len().saturating_sub(5);
+    let (mut hashes, symbols) = (vec![0; count], [0, 1, 2, 3, 4, 5].map(|at| &staff[at.min(staff.len())..][..count]));
+    for at in 0..count {
+        let term = symbols.iter().fold(Term::of(Kind::Gram), |term, symbols| term.then(symbols[at]));
+        hashes[at] = term.hash() & (bound as u32 - 1);
+    }
+    hashes
 }
 
-struct Bag(Vec<u64>);
+struct Bag(Vec<u32>);
 
 impl Bag {
     fn plain(&mut self, term: Term) {
-        self.0.push(term.hash().into());
+        self.0.push(term.hash());
     }
 
     /// An anchored term counts eight times, so that hundreds of n-grams don't drown it.
     fn anchored(&mut self, term: Term) {
-        self.0.extend([u64::from(term.hash()); 8]);
+        self.0.extend([term.hash(); 8]);
     }
 
-    fn grams(&mut self, start: Term, symbols: &[u8], longest: usize) {
-        for from in 0..symbols.len() {
+    /// From each note in turn, the runs of one to `N` notes.
+    fn grams<const N: usize>(&mut self, start: Term, symbols: &[u8]) {
+        let grown = |term: &mut Term, symbol: u8| {
+            *term = term.then(symbol);
+            term.hash()
+        };
+        self.0.extend(symbols.array_windows::<N>().flat_map(|run| {
             let mut term = start;
-            for &symbol in symbols[from..].iter().take(longest) {
-                term = term.then(symbol);
-                self.plain(term);
-            }
+            run.map(|symbol| grown(&mut term, symbol))
+        }));
+        for from in symbols.len().saturating_sub(N - 1)..symbols.len() {
+            self.0.extend(symbols[from..].iter().scan(start, |term, &symbol| Some(grown(term, symbol))));
         }
     }
 
@@ -106,13 +123,13 @@ impl Bag {
 
     /// Each note, once for every level that its share of the melody passes.
     fn shares(&mut self, term: Term, symbols: &[u8]) {
-        let mut sorted = symbols.to_vec();
-        sorted.sort_unstable();
-        for same in sorted.chunk_by(|a, b| a == b) {
+        let mut counts = [0; 256];
+        symbols.iter().for_each(|&symbol| counts[usize::from(symbol)] += 1);
+        for (symbol, count) in occurring(&counts) {
             let passed = [0, 3, 7, 12, 20, 30]
                 .into_iter()
-                .filter(|&percent| same.len() * 100 > usize::from(percent) * symbols.len());
-            passed.for_each(|percent: u8| self.plain(term.all(&[same[0], percent])));
+                .filter(|&percent| count as usize * 100 > usize::from(percent) * symbols.len());
+            passed.for_each(|percent: u8| self.plain(term.all(&[symbol as u8, percent])));
         }
     }
 
@@ -124,13 +141,13 @@ impl Bag {
 }
 
 /// Every term of a melody, as often as it occurs.
-pub(super) fn terms(notes: &[Note]) -> Vec<u64> {
+pub(super) fn terms(notes: &[Note]) -> Vec<u32> {
     let mut bag = Bag(Vec::with_capacity(notes.len() * 12 + 768));
     let Some(last) = notes.last().map(|note| note.symbol()) else { return bag.0 };
     let staff = positions(notes);
     let pitches: Vec<u8> = notes.iter().map(|note| note.symbol()).collect();
-    bag.grams(Term::of(Kind::Gram), &staff, LONGEST);
-    bag.grams(Term::of(Kind::GramWithFinal).then(last), &pitches, 3);
+    bag.grams::<LONGEST>(Term::of(Kind::Gram), &staff);
+    bag.grams::<3>(Term::of(Kind::GramWithFinal).then(last), &pitches);
     bag.prefixes(Term::of(Kind::Opening), staff.iter());
     bag.prefixes(Term::of(Kind::OpeningWithFinal).then(last), staff.iter());
     bag.prefixes(Term::of(Kind::Close), staff.iter().rev());

@@ -1,7 +1,9 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::grammar::Events;
+use super::index::Index;
+use super::neighbours::{Neighbours, Space};
+use super::spaces::{Fingerprints, Passages};
 use super::*;
 use crate::melody::Boundary;
 
@@ -29,7 +31,7 @@ fn siblings(examples: &[(usize, &[i8])]) -> Scorer {
 }
 
 fn lead(scorer: &Scorer, signal: Signal, pitches: &[i8]) -> f32 {
-    let scores = scorer.signal(signal, &line(pitches), &Events::new(&line(pitches)));
+    let scores = scorer.signal(signal, &line(pitches), &Memo::default());
     scores[0] - scores[1]
 }
 
@@ -55,7 +57,7 @@ fn a_label_without_examples_loses_nothing_by_it() {
 #[test]
 fn a_foreign_note_costs_more_than_a_rare_one() {
     let scorer = siblings(&[]);
-    let score = |last: i8| scorer.blend(&line(&[0, 2, 4, 2, 0, last]), &scorer.weights, 1.0)[0];
+    let score = |last: i8| scorer.blend(&line(&[0, 2, 4, 2, 0, last]), &Memo::default(), &scorer.weights, 1.0)[0];
     assert!(score(9) - score(8) > 3.0);
 }
 
@@ -89,7 +91,7 @@ fn leaving_examples_out_gives_what_a_new_build_would() {
                 Signal::Time,
                 Signal::Figures,
             ] {
-                let [a, b] = [quick, anew].map(|scorer| scorer.signal(signal, notes, &Events::new(notes)));
+                let [a, b] = [quick, anew].map(|scorer| scorer.signal(signal, notes, &Memo::default()));
                 assert!(a.iter().zip(&b).all(|(a, b)| (a - b).abs() < 1e-3), "{signal:?}: {a:?} {b:?}");
             }
         }
@@ -119,4 +121,45 @@ fn the_builder_keeps_each_labels_first_examples() {
             assert!(examples.iter().filter(|it| it.label == label).take(cap).eq(&model.examples[model.range(label)]));
         }
     }
+}
+
+/// The nearest examples by comparing with every one, as the search must find them.
+fn search_agrees_with_comparing_all<S: Space, const N: usize>() {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(N as u64);
+    for (count, longest, pitches) in [(1, 9, 3), (40, 8, 5), (700, 60, 3), (700, 90, 12), (60, 3000, 5), (20, 9000, 12)]
+    {
+        let mut melody = || {
+            let length = random.random_range(1..=longest);
+            line(&Vec::from_iter((0..length).map(|_| random.random_range(0..pitches))))
+        };
+        let example = |at: usize| Example { label: usize::from(at % 7 == 1), composed: false, notes: melody().into() };
+        let mut recipe = siblings(&[]).model.recipe;
+        recipe.tuning.cap = f32::MAX;
+        let model = Model::build(recipe, (0..count).map(example).collect());
+        let (space, indexed) = (S::new(&model.examples), Neighbours::<S>::new(&model.examples));
+        let vectors = Vec::from_iter(model.examples.iter().map(|example| space.vector(&example.notes)));
+        let (index, own) = (Index::new(space.keys(), &vectors), model.examples.iter().take(5));
+        for notes in (0..20).map(|_| melody()).chain(own.map(|example| example.notes.to_vec())) {
+            let all = index.similarities(&space.vector(&notes));
+            let nearest = |range: std::ops::Range<usize>| {
+                let mut all = all[range].to_vec();
+                all.sort_by(f32::total_cmp);
+                let best = &all[all.len().saturating_sub(N)..];
+                (!best.is_empty()).then(|| best.iter().sum::<f32>() / best.len() as f32)
+            };
+            let expected = Vec::from_iter(model.ranges().map(nearest));
+            assert_eq!(indexed.nearest::<N>(&model, &notes), expected);
+            assert_eq!(Neighbours::<S>::new(&model.examples).nearest::<N>(&model, &notes), expected, "a first query");
+        }
+    }
+}
+
+#[test]
+fn the_nearest_fingerprints_are_those_of_comparing_all() {
+    search_agrees_with_comparing_all::<Fingerprints, 1>();
+}
+
+#[test]
+fn the_nearest_passages_are_those_of_comparing_all() {
+    search_agrees_with_comparing_all::<Passages, 2>();
 }

@@ -1,10 +1,11 @@
 //! Judges pieces without themselves or their twins. The eval, the tuner and the audit all go through here.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::gather::{Gathered, Skips, gather, label_of};
 use super::taught::Taught;
@@ -12,7 +13,7 @@ use super::{Error, progress};
 use crate::identify::FOLDS;
 use crate::model::{Example, Label, Model, Recipe, Scorer, profiles};
 use crate::notation::Hints;
-use crate::twins::{self, Fate, Groups};
+use crate::twins::{self, Groups};
 use crate::{Identifier, Melody, Piece, Tradition};
 
 /// Where a part is trained, or more pieces than this are to be left out, they are left out in folds.
@@ -118,7 +119,8 @@ impl<'a> Trial<'a> {
         let mut pooled: Pool = shipped.iter().cloned().chain(added).collect();
         let mut stays = stays(tradition, pooled.iter().map(|(example, _)| example)).into_iter();
         pooled.retain(|_| stays.next() == Some(true));
-        pooled.sort_by_cached_key(|(example, _)| example.order());
+        // In order of label too, or every round would sort them again.
+        pooled.sort_by_cached_key(|(example, _)| (example.label, example.order()));
         Self { identifier, cases, shipped, pooled, taught }
     }
 
@@ -162,7 +164,7 @@ impl<'a> Trial<'a> {
     ) -> Vec<T> {
         let taught: Vec<u32> =
             self.cases.iter().map(|it| it.group).filter(|&it| self.taught.can_leave_out(it)).collect();
-        let pooled: HashSet<u32> = pool.iter().map(|(_, group)| group).chain(&taught).copied().collect();
+        let pooled: FxHashSet<u32> = pool.iter().map(|(_, group)| group).chain(&taught).copied().collect();
         let in_folds = trains
             || !taught.is_empty()
             || self.cases.iter().filter(|case| pooled.contains(&case.group)).count() > MOST_LEFT_OUT_SINGLY;
@@ -174,7 +176,7 @@ impl<'a> Trial<'a> {
         let bar = progress(task, Some(self.cases.len() as u64));
         let run = |places: Vec<usize>| {
             let cases: Vec<&Case> = places.iter().map(|&at| &self.cases[at]).collect();
-            let left_out: HashSet<u32> = cases.iter().map(|case| case.group).collect();
+            let left_out: FxHashSet<u32> = cases.iter().map(|case| case.group).collect();
             let examples =
                 pool.iter().filter(|(_, group)| !left_out.contains(group)).map(|(example, _)| example.clone());
             let results = round(examples.collect(), &cases);
@@ -214,8 +216,7 @@ fn twin_groups(tradition: Tradition, examples: &[Example], cases: &[Case]) -> Ve
 /// Which examples the builder would keep, once twins are dropped.
 fn stays<'a>(tradition: Tradition, examples: impl Iterator<Item = &'a Example>) -> Vec<bool> {
     let (melodies, labels): (Vec<Melody>, Vec<u32>) = examples.map(|e| (e.melody(tradition), e.label as u32)).unzip();
-    let fates = twins::thin(&melodies.iter().collect::<Vec<_>>(), &labels);
-    fates.iter().map(Fate::stays).collect()
+    twins::stays(&melodies.iter().collect::<Vec<_>>(), &labels)
 }
 
 fn own_case(example: &Example, identifier: &Identifier) -> Case {

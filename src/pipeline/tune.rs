@@ -11,7 +11,7 @@ use super::eval::{Share, calibration_error};
 use super::fit::{Sample, Verdict, fit};
 use super::trial::{Case, Scored, Trial};
 use crate::identify::FOLDS;
-use crate::model::profiles::{self, ASPECTS, Profile, SHIFTS};
+use crate::model::profiles::{self, ASPECTS, Logs, SHIFTS};
 use crate::notation::Hints;
 use crate::tradition::{Folds, Lack, Trust};
 use crate::{Identifier, Piece};
@@ -123,11 +123,12 @@ pub(crate) fn tune(identifier: &Identifier, private: &[PathBuf], hints: &Hints) 
     };
     let aspects = cross_validate(ASPECTS.map(|name| format!("modes.{name}")).into(), &trial, fold_of, |trains| {
         let averaged = average(trains);
-        let profiles: Vec<&Profile> = averaged.iter().collect();
-        let at_shift = |shift| averaged.iter().map(move |it| it.log_share() + recipe.tuning.log_prior_of_shift(shift));
+        let logs = Logs::new(&Vec::from_iter(&averaged));
+        let at_shift = |shift| logs.shares.iter().map(move |share| share + recipe.tuning.log_prior_of_shift(shift));
         let prior: Vec<f32> = SHIFTS.flat_map(at_shift).collect();
         let sample = |case: &Case| {
-            let signals = profiles::fits(&profiles, &case.piece.melody().notes, SHIFTS).into_flattened();
+            let fits = logs.fits(&case.piece.melody().notes, SHIFTS);
+            let signals = (0..prior.len()).flat_map(|at| fits.iter().map(move |fits| fits[at])).collect();
             Sample {
                 label: case.label,
                 owners: (0..like.len()).collect(),

@@ -9,6 +9,7 @@ mod review;
 mod table;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 pub(crate) use place::{Place, Transposition};
 pub use review::FindingKind;
@@ -16,7 +17,7 @@ pub(crate) use review::Review;
 pub(crate) use table::Entry;
 
 use crate::melody::{Boundary, Dialect, Melody, Note, Piece, Reading, Tradition};
-use crate::model::{Example, Label, Recipe, Scorer, Signal, Tuning};
+use crate::model::{Example, Label, Memo, Recipe, Scorer, Signal, Tuning};
 
 /// The registry.
 impl Tradition {
@@ -137,6 +138,8 @@ pub(crate) struct Hypothesis<'a> {
     pub(crate) log_prior: f32,
     /// What theory says of each entry and of none of them, as logs, if weighing the hypothesis has found that already.
     pub(crate) known: Vec<f32>,
+    /// Shared with the other hypotheses that have these notes, if there are any.
+    pub(crate) memo: Option<Arc<Memo>>,
     pub(crate) notes: Cow<'a, [Note]>,
 }
 
@@ -201,6 +204,7 @@ impl<'a> Hypothesis<'a> {
             trust: Trust::Full,
             log_prior: 0.0,
             known: Vec::new(),
+            memo: None,
             notes,
         }
     }

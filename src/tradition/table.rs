@@ -21,11 +21,14 @@ struct Aliases {
 const OWN_FORM: &str = "own";
 
 impl Tradition {
-    /// Whether an entry is for this tradition's table, which has these labels.
-    pub(crate) fn claims<'a>(self, (_, written): &Entry, labels: impl Fn() -> &'a [Label]) -> bool {
+    /// Whether an entry is for this tradition's table, which knows these names.
+    pub(crate) fn claims(self, (_, written): &Entry, knows: impl Fn(&str) -> bool) -> bool {
         let has_key = |tradition: Self| tradition.theory().facts().parent.is_some_and(|key| written.get(key).is_some());
-        let is_known = || Names::new(labels()).resolve(written["name"].as_str().unwrap_or_default()).is_some();
-        if Self::ALL.into_iter().any(has_key) { has_key(self) } else { is_known() }
+        if Self::ALL.into_iter().any(has_key) {
+            has_key(self)
+        } else {
+            knows(written["name"].as_str().unwrap_or_default())
+        }
     }
 
     /// The labels with these entries added, or every contradiction.

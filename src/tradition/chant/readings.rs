@@ -8,7 +8,7 @@ use crate::melody::{Boundary, Note, Reading, Section, SectionKind};
 use crate::model::formulas::{Likelihoods, Spelling};
 use crate::model::profiles::{self, SHIFTS};
 use crate::model::table::{add, softmax};
-use crate::model::{Repertoire, Scorer, Signal};
+use crate::model::{Memo, Repertoire, Scorer, Signal};
 use crate::tradition::{Hypothesis, Lack, lowered};
 
 /// The chant before any verse, whose last note is the final.
@@ -43,8 +43,9 @@ pub(super) fn hypotheses<'a>(reading: &'a Reading, scorer: &Scorer) -> Vec<Hypot
         .into_iter()
         .map(|(shift, _)| {
             let moved = moved_back(&written, shift);
-            let fit = Fit::of(&moved.notes, shift, repertoire, scorer);
-            (moved, fit)
+            let memo = Memo::default();
+            let fit = Fit::of(&moved.notes, &memo, shift, repertoire, scorer);
+            (Hypothesis { memo: Some(memo.into()), ..moved }, fit)
         })
         .collect();
 
@@ -62,7 +63,7 @@ pub(super) fn hypotheses<'a>(reading: &'a Reading, scorer: &Scorer) -> Vec<Hypot
         - tuning.beginning_length * logf(notes.len() as f32 / 20.0)
         - tuning.beginning_cadence * logf(would_end.max(1e-30) / 0.1);
     let is_beginning = if goes_on { 0.0 } else { 1.0 / (1.0 + expf(-odds)) };
-    let none = none_of_these(notes, shares(|fit| &fit.plain).1, scorer);
+    let none = none_of_these(&tries[0].0, shares(|fit| &fit.plain).1, scorer);
 
     let (labels, mut all) = (scorer.labels().len(), Vec::new());
     for (lack, prior, shares) in [(Lack::Nothing, 1.0 - is_beginning, &whole), (Lack::End, is_beginning, &opening)] {
@@ -85,15 +86,16 @@ pub(super) fn hypotheses<'a>(reading: &'a Reading, scorer: &Scorer) -> Vec<Hypot
 
 /// Where a repertoire weighed the hypotheses, their priors are settled, and the examples only choose among the modes.
 pub(super) fn scores(scorer: &Scorer, taken: &Hypothesis, weights: &[(Signal, f32)]) -> Vec<f32> {
+    let memo = taken.memo.clone().unwrap_or_default();
     let Some((&none, theory)) = taken.known.split_last() else {
-        return [scorer.blend(&taken.notes, weights, 1.0), vec![f32::NEG_INFINITY]].concat();
+        return [scorer.blend(&taken.notes, &memo, weights, 1.0), vec![f32::NEG_INFINITY]].concat();
     };
     let mut weights = weights.to_vec();
     let trust = weights.extract_if(.., |(signal, _)| *signal == Signal::Theory).map(|(_, weight)| weight).sum();
     let is_whole = taken.lack == Lack::Nothing;
     // The other signals go by a whole chant's final and range.
     weights.retain(|(signal, _)| is_whole || *signal == Signal::Passages);
-    let mut scores = if weights.is_empty() { scorer.prior.clone() } else { scorer.blend(&taken.notes, &weights, 1.0) };
+    let mut scores = scorer.blend(&taken.notes, &memo, &weights, 1.0);
     add(&mut scores, theory, if is_whole { trust } else { 1.0 });
     let total = softmax(&mut scores.clone());
     scores.into_iter().map(|score| score - total).chain([none]).collect()
@@ -122,8 +124,8 @@ struct Fit {
 }
 
 impl Fit {
-    fn of(notes: &[Note], shift: i8, repertoire: &Repertoire, scorer: &Scorer) -> Self {
-        let (tuning, profiles) = (scorer.tuning(), scorer.model.profiles().unwrap_or_default());
+    fn of(notes: &[Note], memo: &Memo, shift: i8, repertoire: &Repertoire, scorer: &Scorer) -> Self {
+        let (tuning, profiles) = (scorer.tuning(), scorer.profiles().expect("a repertoire has them"));
         let plain = repertoire.formulas.likelihoods(Spelling::Plain, notes);
         // A melody that is typed with one separator throughout says nothing of its syllables.
         let syllables = notes.iter().filter(|note| note.boundary >= Boundary::Syllable).count();
@@ -138,12 +140,12 @@ impl Fit {
         // Notes are far from independent, so their evidence grows with the root of their number.
         let each = (notes.len() as f32).sqrt().recip();
         let pitch = tuning.log_prior_of_shift(shift);
-        let mut whole = vec![pitch; profiles.len()];
-        let mut opening: Vec<f32> = profiles.iter().map(|profile| pitch + profile.log_share()).collect();
+        let mut whole = vec![pitch; profiles.shares.len()];
+        let mut opening: Vec<f32> = profiles.shares.iter().map(|share| pitch + share).collect();
         let plain = opening.iter().zip(&plain.notes).map(|(prior, notes)| prior + notes).collect();
-        let fits = profiles::fits(&profiles, notes, 0..=0);
-        let by = |aspects: usize| Vec::from_iter(fits.iter().map(|fit| tuning.weigh(&fit[..aspects])));
-        let margins = repertoire.learned.margins(notes);
+        let fits = profiles.fits(notes, 0..=0);
+        let by = |aspects: usize| tuning.weigh(&fits[..aspects]);
+        let margins = repertoire.learned.margins(memo.terms(notes));
         add(&mut whole, &margins, tuning.whole_learned);
         add(&mut whole, &formulas, tuning.whole_formulas * each);
         add(&mut whole, &end, tuning.whole_formulas * each);
@@ -156,17 +158,18 @@ impl Fit {
 
 /// The log odds that the notes are no chant, given their log probability as one. What is no chant is drawn at random:
 /// either each note from a range, or each step up to some size.
-fn none_of_these(notes: &[Note], as_chant: f32, scorer: &Scorer) -> f32 {
+fn none_of_these(written: &Hypothesis, as_chant: f32, scorer: &Scorer) -> f32 {
     /// About how many ranges there are to choose from, or first notes and sizes of step.
     const CHOICES: f32 = 50.0;
     /// A melody that shares this much with an example is a version of it, however unlike the repertoire.
     const VERSION: f32 = 0.5;
+    let (notes, memo) = (&*written.notes, written.memo.clone().unwrap_or_default());
     let steps: Vec<i32> = notes.iter().map(staff_step).collect();
     let range = steps.iter().max().zip(steps.iter().min()).map_or(0, |(high, low)| high - low);
     let leap = steps.windows(2).map(|pair| (pair[0] - pair[1]).abs()).max().unwrap_or(0);
     let at_random = -logf(CHOICES) - notes.len() as f32 * logf((range.min(2 * leap) + 1).max(4) as f32);
     let (prior, evidence) = (logf(scorer.tuning().foreign_melody), at_random - as_chant);
-    let is_version = || scorer.blend(notes, &[(Signal::Passages, 1.0)], 1.0).into_iter().any(|it| it >= VERSION);
+    let is_version = || scorer.blend(notes, &memo, &[(Signal::Passages, 1.0)], 1.0).into_iter().any(|it| it >= VERSION);
     if evidence > 0.0 && !scorer.model.examples.is_empty() && is_version() {
         prior
     } else {

@@ -1,0 +1,137 @@
+//! The two ways in which a melody is compared with examples.
+
+use super::Example;
+use super::index::{Sparse, tallied};
+use super::neighbours::Space;
+use super::terms::{hash_passages, position, positions};
+use crate::melody::Note;
+use crate::melody::fingerprint::Fingerprint;
+
+/// The article's similarity.
+pub(super) struct Fingerprints;
+
+impl Fingerprints {
+    /// Makes a dot product the mean of the blocks' Bhattacharyya coefficients.
+    fn scale() -> f32 {
+        (1.0f32 / 3.0).sqrt()
+    }
+}
+
+impl Space for Fingerprints {
+    fn new(_: &[Example]) -> Self {
+        Self
+    }
+
+    fn keys(&self) -> usize {
+        Fingerprint::GRAMS
+    }
+
+    fn vector(&self, notes: &[Note]) -> Sparse {
+        Fingerprint::of(notes).grams.into_iter().map(|(gram, root)| (gram, root * Self::scale())).collect()
+    }
+
+    fn scan(&self, query: &Sparse, examples: &[Example]) -> (Vec<f32>, Vec<u32>) {
+        // Only the query's n-grams are told apart. The others fall on a few places after them.
+        let mut places: [u16; Fingerprint::GRAMS] = std::array::from_fn(|gram| (query.len() + gram % 8) as u16);
+        query.iter().zip(0..).for_each(|(&(gram, _), at)| places[gram as usize] = at);
+        let size = (query.len() + 8).next_multiple_of(8);
+        let (mut counts, mut holders, mut weights) = ([0; 2048], vec![0; size], vec![0.0; size]);
+        weights.iter_mut().zip(query).for_each(|(weight, ours)| *weight = ours.1 * Self::scale());
+        let similarity = |example: &Example| {
+            Fingerprint::each_gram(&example.notes, |gram| counts[usize::from(places[gram]) % 2048] += 1);
+            // There are two fewer triples than notes, and no block has fewer.
+            take_roots(&mut counts[..size], &weights, &mut holders) / (example.notes.len().max(3) as f32 - 2.0).sqrt()
+        };
+        (examples.iter().map(similarity).collect(), holders)
+    }
+}
+
+/// Clears the counts, notes which were not zero, and gives the weighted sum of their roots. They come in eights.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn take_roots(counts: &mut [i32], weights: &[f32], holders: &mut [u32]) -> f32 {
+    let mut sums = [0.0; 8];
+    let rest = weights.as_chunks::<8>().0.iter().zip(holders.as_chunks_mut::<8>().0);
+    for (counts, (weights, holders)) in counts.as_chunks_mut::<8>().0.iter_mut().zip(rest) {
+        let counts = std::mem::take(counts);
+        *holders = std::array::from_fn(|at| holders[at] + u32::from(counts[at] > 0));
+        sums = std::array::from_fn(|at| sums[at] + weights[at] * (counts[at] as f32).sqrt());
+    }
+    sums.iter().sum()
+}
+
+/// The cosine between TF-IDF vectors of six-note passages, which finds other versions of the same melody.
+pub(super) struct Passages {
+    /// By hash, of which there is a power of two: its key. The hashes that no example has share the key 0.
+    keys: Vec<u32>,
+    /// The hashes of all the examples' notes end to end, with five between examples that are of no passage.
+    hashes: Vec<u32>,
+    /// By key.
+    holders: Vec<u32>,
+    idf: Vec<f32>,
+}
+
+/// Each example's own hashes.
+fn each<'a>(hashes: &'a [u32], examples: &[Example]) -> impl Iterator<Item = &'a [u32]> {
+    examples.iter().scan(0, |end, example| {
+        let start = *end;
+        *end += example.notes.len();
+        Some(hashes.get(start..end.saturating_sub(5)).unwrap_or_default())
+    })
+}
+
+impl Space for Passages {
+    fn new(examples: &[Example]) -> Self {
+        let bound = (examples.len() * 16).next_power_of_two().max(1 << 14);
+        let mut staff = Vec::with_capacity(examples.iter().map(|example| example.notes.len()).sum());
+        examples.iter().for_each(|example| staff.extend(example.notes.iter().map(position)));
+        let (mut keys, mut seen, hashes) = (vec![0u32; bound], vec![false; bound], hash_passages(&staff, bound));
+        for hashes in each(&hashes, examples) {
+            for &hash in hashes {
+                keys[hash as usize] += u32::from(!std::mem::replace(&mut seen[hash as usize], true));
+            }
+            hashes.iter().for_each(|&hash| seen[hash as usize] = false);
+        }
+        // Each hash's count of holders gives way to its key.
+        let (mut holders, mut last) = (vec![0; bound + 2], 0);
+        for key in &mut keys {
+            holders[last as usize + 1] = *key;
+            last += u32::from(*key > 0);
+            *key = last * u32::from(*key > 0);
+        }
+        holders.truncate(last as usize + 1);
+        let idf = |holders: u32| 1.0 + libm::logf((1 + examples.len()) as f32 / (1 + holders) as f32);
+        let idf: Vec<f32> = (0..=holders.iter().copied().max().unwrap_or(0)).map(idf).collect();
+        Self { keys, hashes, idf: holders.iter().map(|&holders| idf[holders as usize]).collect(), holders }
+    }
+
+    fn keys(&self) -> usize {
+        self.idf.len()
+    }
+
+    fn vector(&self, notes: &[Note]) -> Sparse {
+        let mut hashes = hash_passages(&positions(notes), self.keys.len());
+        hashes.sort_unstable();
+        let mut vector = tallied(hashes.into_iter(), |count| (count as f32).sqrt());
+        for (key, weight) in &mut vector {
+            *key = self.keys[*key as usize];
+            *weight *= self.idf[*key as usize];
+        }
+        let length = vector.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt();
+        vector.retain(|&(key, _)| key > 0);
+        vector.iter_mut().for_each(|(_, weight)| *weight /= length);
+        vector
+    }
+
+    /// A passage that an example has twice counts twice here, and not by the root of two, so nothing need be sorted.
+    fn scan(&self, query: &Sparse, examples: &[Example]) -> (Vec<f32>, Vec<u32>) {
+        let mut terms = Vec::from_iter(self.idf.iter().map(|idf| [0.0, idf * idf]));
+        query.iter().for_each(|&(key, weight)| terms[key as usize][0] = weight * self.idf[key as usize]);
+        let similarity = |hashes: &[u32]| {
+            let terms = hashes.iter().map(|&hash| terms[self.keys[hash as usize] as usize]);
+            let [product, square] = terms.fold([0.0f32; 2], |sums, terms| [sums[0] + terms[0], sums[1] + terms[1]]);
+            product / square.sqrt().max(1.0)
+        };
+        let holders = query.iter().map(|&(key, _)| self.holders[key as usize]).collect();
+        (each(&self.hashes, examples).map(similarity).collect(), holders)
+    }
+}
