@@ -57,7 +57,8 @@ pub enum Change {
 
 /// Aligns two melodies, at the transposition that brings them nearest.
 pub fn align(a: &Melody, b: &Melody) -> Alignment {
-    let shift = if a.tradition == b.tradition { Probe::new(&contour(a)).compare(&contour(b), usize::MAX).1 } else { 0 };
+    let shift =
+        if a.tradition == b.tradition { Probe::new(&contour(a)).compare(&contour(b), usize::MAX, 0.0).1 } else { 0 };
     Alignment::at(a, b, shift)
 }
 

@@ -16,7 +16,8 @@ pub(super) struct Contour {
     degrees: Box<[u8]>,
     /// The degrees with the breaks among them. It is empty where the notation shows no syllables.
     sung: Box<[u8]>,
-    /// Each degree's share of the notes, in 255ths.
+    /// How many notes each degree has, and its share of them in 255ths.
+    counts: [u16; 12],
     shares: [u8; 12],
     mean: f32,
 }
@@ -47,12 +48,16 @@ impl Contour {
             sung.clear();
         }
         let all = degrees.len().max(1);
-        let (shares, mean) = (counts.map(|count: usize| (255 * count / all) as u8), sum as f32 / all as f32);
-        Self { octave, degrees: degrees.into(), sung: sung.into(), shares, mean }
+        let (shares, mean) = (counts.map(|count: u16| (255 * usize::from(count) / all) as u8), sum as f32 / all as f32);
+        Self { octave, degrees: degrees.into(), sung: sung.into(), counts, shares, mean }
     }
 
     pub(super) fn len(&self) -> usize {
         self.degrees.len()
+    }
+
+    fn breaks(&self) -> usize {
+        self.sung.len().saturating_sub(self.len())
     }
 
     /// Hashes of its runs of six intervals and of five words' lengths, which are the same at any pitch. Each is given once.
@@ -105,7 +110,8 @@ impl<'a> Probe<'a> {
 
     /// The share of the two melodies that they have in common, in order, and by how many degrees the other lies higher.
     /// Only the `tries` transpositions are tried at which the two use their degrees most alike.
-    pub(super) fn compare(&self, other: &Contour, tries: usize) -> (f32, i32) {
+    /// A share below `least` may come out lower than it is.
+    pub(super) fn compare(&self, other: &Contour, tries: usize, least: f32) -> (f32, i32) {
         let octave = usize::from(self.contour.octave);
         let mut shifts = [u32::MAX; 12];
         for (shift, shares) in self.raised[..octave].iter().enumerate() {
@@ -116,12 +122,15 @@ impl<'a> Probe<'a> {
         for _ in 0..tries.min(octave) {
             let shift = (shifts.iter().min().unwrap_or(&0) & 15) as usize;
             shifts[shift] = u32::MAX;
-            let notes = self.degrees.share(&other.degrees, shift);
-            let similarity = match self.sung.len == 0 || other.sung.is_empty() {
-                true => notes,
-                // The same tune to other words must still come near.
-                false => self.sung.share(&other.sung, shift).max(notes * notes),
-            };
+            // They have no more of a degree in common than either has.
+            let (moved, wrapped) = self.contour.counts[..octave].split_at(octave - shift);
+            let most: usize = wrapped.iter().chain(moved).zip(other.counts).map(|(&a, b)| usize::from(a.min(b))).sum();
+            let most = self.similarity(other, most, || most + self.contour.breaks().min(other.breaks()));
+            if most <= best.0 || most < least {
+                continue;
+            }
+            let notes = self.degrees.common(&other.degrees, shift);
+            let similarity = self.similarity(other, notes, || self.sung.common(&other.sung, shift));
             if similarity > best.0 {
                 best = (similarity, shift);
             }
@@ -129,11 +138,22 @@ impl<'a> Probe<'a> {
         let octaves = libm::roundf((other.mean - self.contour.mean - best.1 as f32) / octave as f32) as i32;
         (best.0, best.1 as i32 + octaves * octave as i32)
     }
+
+    /// From how many notes the two have in common, and how many notes and breaks.
+    fn similarity(&self, other: &Contour, notes: usize, sung: impl FnOnce() -> usize) -> f32 {
+        let share =
+            |common: usize, ours: &[u8], theirs: &[u8]| 2.0 * common as f32 / (ours.len() + theirs.len()).max(1) as f32;
+        let notes = share(notes, &self.contour.degrees, &other.degrees);
+        match self.contour.sung.is_empty() || other.sung.is_empty() {
+            true => notes,
+            // The same tune to other words must still come near.
+            false => share(sung(), &self.contour.sung, &other.sung).max(notes * notes),
+        }
+    }
 }
 
 /// For each transposition and each symbol, a bit wherever the melody so transposed has it.
 struct Places {
-    len: usize,
     words: usize,
     bits: Vec<u64>,
 }
@@ -151,11 +171,7 @@ impl Places {
                 bits.copy_within(symbol * words..(symbol + 1) * words, (shift * SYMBOLS + raised) * words);
             }
         }
-        Self { len: symbols.len(), words, bits }
-    }
-
-    fn share(&self, other: &[u8], shift: usize) -> f32 {
-        2.0 * self.common(other, shift) as f32 / (self.len + other.len()).max(1) as f32
+        Self { words, bits }
     }
 
     /// The length of the longest common subsequence, by Allison and Dix's bit-parallel method.

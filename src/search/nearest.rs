@@ -45,22 +45,23 @@ impl Nearest {
         &self.contours[melody]
     }
 
-    /// The `top` nearest of those that `is_wanted`, best first.
-    pub(super) fn to(&self, contour: &Contour, top: usize, is_wanted: impl Fn(usize) -> bool) -> Vec<Near> {
+    /// The `top` nearest of those that `is_wanted`, best first, as far as they have the `least` similarity.
+    pub(super) fn to(&self, contour: &Contour, top: usize, least: f32, is_wanted: impl Fn(usize) -> bool) -> Vec<Near> {
         let probe = Probe::new(contour);
-        let compare = |melody: usize, tries| {
-            let (similarity, shift) = probe.compare(&self.contours[melody], tries);
+        let compare = |melody: usize, tries, least| {
+            let (similarity, shift) = probe.compare(&self.contours[melody], tries, least);
             (melody, similarity, shift)
         };
         let order = |a: &Near, b: &Near| b.1.total_cmp(&a.1).then(a.2.abs().cmp(&b.2.abs())).then(a.0.cmp(&b.0));
         let proposed = self.proposed(contour, top.saturating_mul(4).max(FEWEST_PROPOSED));
-        let mut found: Vec<Near> = proposed.into_iter().map(|melody| compare(melody, 1)).collect();
+        let mut found: Vec<Near> = proposed.into_iter().map(|melody| compare(melody, 1, 0.0)).collect();
         found.sort_unstable_by(order);
         found = found
             .into_iter()
             .filter(|near| is_wanted(near.0))
             .take(top.saturating_mul(2))
-            .map(|near| compare(near.0, 4))
+            .map(|near| compare(near.0, 4, least))
+            .filter(|near| near.1 >= least)
             .collect();
         found.sort_unstable_by(order);
         found.truncate(top);
@@ -95,11 +96,19 @@ impl Nearest {
         // Too few share a figure with a very short or very odd melody.
         let others: Vec<usize> =
             (0..all).filter(|&melody| votes[melody] == 0).take(count.saturating_sub(seen)).collect();
-        let rank = |&melody: &u32| {
+        // Most fall short of the best so far, and need no sorting.
+        let (mut ranked, mut cutoff) = (Vec::with_capacity(2 * count), u64::MAX);
+        for &melody in &voted[..seen] {
             let score = std::mem::take(&mut votes[melody as usize]) as f32 * self.scales[melody as usize];
-            u64::from(!score.to_bits()) << 32 | u64::from(melody)
-        };
-        let mut ranked: Vec<u64> = voted[..seen].iter().map(rank).collect();
+            let rank = u64::from(!score.to_bits()) << 32 | u64::from(melody);
+            if rank < cutoff {
+                ranked.push(rank);
+                if ranked.len() == 2 * count {
+                    cutoff = *ranked.select_nth_unstable(count).1;
+                    ranked.truncate(count);
+                }
+            }
+        }
         spare().push(votes);
         if ranked.len() > count {
             ranked.select_nth_unstable(count);

@@ -150,7 +150,7 @@ impl Collection {
                 columns: Columns::of(other),
             }
         };
-        let nearest = self.nearest(tradition).to(&contour(piece.melody()), options.top.get(), is_other);
+        let nearest = self.nearest(tradition).to(&contour(piece.melody()), options.top.get(), 0.0, is_other);
         let similar = nearest.into_iter().map(relative).collect();
         Relatives { id: &piece.id, title: piece.title.as_deref(), similar, columns: Columns::of(piece) }
     }
@@ -167,8 +167,8 @@ impl Collection {
         for tradition in Tradition::ALL {
             let (pieces, nearest) = (&self.shelves[tradition as usize].pieces, self.nearest(tradition));
             let links = |melody| {
-                let near = nearest.to(nearest.contour(melody), LINKS, |other| other != melody).into_iter();
-                near.filter(|near| near.1 >= options.threshold).map(move |near| [melody, near.0].map(|it| pieces[it].0))
+                let near = nearest.to(nearest.contour(melody), LINKS, options.threshold, |other| other != melody);
+                near.into_iter().map(move |near| [melody, near.0].map(|it| pieces[it].0))
             };
             let links: Vec<[u32; 2]> = (0..pieces.len()).into_par_iter().flat_map_iter(links).collect();
             links.into_iter().for_each(|[a, b]| groups.join(a as usize, b as usize));
