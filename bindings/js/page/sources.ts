@@ -10,7 +10,7 @@ export type Source = Exclude<Input, string> & {
 
 const DOCUMENT = /\.(docx|docm|odt|x?html?|md|markdown|xlsx|xlsm|ods)$/i;
 const NO_PAGE = /\.(csv|tsv|jsonl?|ndjson|midi?|rmi|kar|xml|musicxml|mxl)$/i;
-/** The most that the reader takes as one page. */
+/** The most text in which the package gives notes their places. */
 const LONGEST_PAGE = 4 << 20;
 
 function decoded(bytes: Uint8Array): string | undefined {

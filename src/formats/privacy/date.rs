@@ -21,6 +21,7 @@ pub(super) fn is_date(words: &[Word]) -> bool {
 
 /// The seconds since 1970 that a value stands for. Of `1/2/2030` the later reading counts, since doubt keeps a piece out.
 pub(super) fn seconds(value: &str) -> Option<i64> {
+    crate::beyond_answers();
     let value = value.to_ascii_lowercase();
     let (date, time) = without_time(&value);
     let runs = |is_part: fn(char) -> bool| date.split(move |c| !is_part(c)).filter(|run| !run.is_empty());
