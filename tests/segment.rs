@@ -160,6 +160,14 @@ fn a_model_of_format_2_still_opens_and_means_the_same() {
 }
 
 #[test]
+fn the_same_seed_still_trains_that_model() {
+    let (fixtures, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures"), folder(&[]));
+    fs::copy(fixtures.join("small/ragas.jsonl"), folder.path().join("ragas.jsonl")).unwrap();
+    segment(folder.path(), "ragas.jsonl --per-class --licence CC0-1.0 --save m.seg").ok();
+    assert!(fs::read(folder.path().join("m.seg")).unwrap() == fs::read(fixtures.join("segmenter-2.seg")).unwrap());
+}
+
+#[test]
 fn real_antiphons_are_given_their_modes() {
     let Some(data) = common::data() else { return };
     let rows = fs::read_to_string(data.join("chant/paper-splits/antiphons.csv")).unwrap();

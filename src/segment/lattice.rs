@@ -56,7 +56,7 @@ impl<const W: usize> Column<W> {
 }
 
 /// The weights of the pairs that meet at one boundary, by the length of the first and then of the second.
-/// Those that the marks rule out have minus zero.
+/// Those that the marks rule out have minus zero, which [`Lattice::best`] tells from zero.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub(super) struct Meeting<const W: usize>(pub [[f64; W]; W]);
@@ -80,7 +80,8 @@ pub(super) struct Lattice<const W: usize> {
     pub meetings: Vec<Meeting<W>>,
     /// How many of the columns belong to the present melody.
     pub used: usize,
-    /// Where a word of candidates starts among the links, its bits and the number of its first bit. Zero elsewhere.
+    /// One for each link. At the first link of 64 bits of candidates: those bits, and the number of their first.
+    /// Zero elsewhere, so one loop can go through all the bits.
     starts: Vec<(u64, usize)>,
     links: Vec<Link>,
 }
@@ -187,7 +188,7 @@ impl<const W: usize> Lattice<W> {
         count
     }
 
-    /// Asks for their weights.
+    /// Asks for their weights, and leaves [`Lattice::starts`] zero again.
     #[inline(always)]
     fn ask(&mut self, model: &Model, count: usize) {
         let (nodes, mut bits, mut word) = (self.nodes.as_flattened(), 0, 0);
@@ -243,6 +244,7 @@ impl<const W: usize> Lattice<W> {
         columns[self.used - 2].single[1] = singles.predict(last.dish[1], model.ending);
     }
 
+    /// Puts the weights that were asked for in their places.
     #[inline(always)]
     fn answer(&mut self, model: &Model, count: usize) {
         let meetings = &mut self.meetings[..];

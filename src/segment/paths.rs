@@ -84,7 +84,8 @@ fn step<const W: usize>(column: &Column<W>, meeting: &Meeting<W>, first: usize, 
     column.share[first] * meeting.0[first][second] + column.backoff[first] * column.single[second]
 }
 
-/// The same, or zero for a pair that is ruled out. The path that backs off covers that one, and rounds otherwise.
+/// The same, or zero for a pair that is ruled out. The path that backs off already covers such a pair, and a second
+/// product for it could round differently and break a tie.
 #[inline(always)]
 fn step_if_paired<const W: usize>(column: &Column<W>, meeting: &Meeting<W>, first: usize, second: usize) -> f64 {
     select_unpredictable(meeting.0[first][second].is_sign_positive(), step(column, meeting, first, second), 0.0)

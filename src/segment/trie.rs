@@ -66,9 +66,9 @@ impl Trie {
         // With a power of two, all of a node's cells would compete for one place in the cache.
         let room = 2 * self.room + 13;
         let mut next = vec![ABSENT; room * self.tones];
-        next.chunks_mut(room)
-            .zip(self.next.chunks(self.room))
-            .for_each(|(new, old)| new[..old.len()].copy_from_slice(old));
+        for (new, old) in next.chunks_mut(room).zip(self.next.chunks(self.room)) {
+            new[..old.len()].copy_from_slice(old);
+        }
         (self.next, self.room) = (next, room);
     }
 
