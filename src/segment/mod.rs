@@ -16,15 +16,18 @@
 //! ```
 
 mod alphabet;
+#[expect(clippy::needless_range_loop, reason = "loops over constant ranges unroll")]
 mod bounds;
 mod ceiling;
 mod characteristic;
 mod classes;
 mod decode;
+#[expect(clippy::needless_range_loop, reason = "loops over constant ranges unroll")]
 mod lattice;
 mod lengths;
 mod model;
 mod pairs;
+#[expect(clippy::needless_range_loop, reason = "loops over constant ranges unroll")]
 mod paths;
 mod restaurant;
 mod saved;
