@@ -26,7 +26,7 @@ const TRADITIONS: [(&str, Option<&str>, &str); 3] = [
 ];
 
 /// `SOURCE` is the input, `OUT` a file to write, `PHRASE` the tradition's phrase, and `TEN` the first ten pieces.
-const COMMANDS: [&str; 13] = [
+const COMMANDS: [&str; 14] = [
     "read --json SOURCE",
     "identify --json SOURCE",
     "identify --csv SOURCE",
@@ -40,10 +40,11 @@ const COMMANDS: [&str; 13] = [
     "build-corpus --public SOURCE --out OUT",
     "inspect OUT",
     "eval --private SOURCE",
+    "tune --private SOURCE",
 ];
 
-/// Labelled rows of 96 notes, each pieced together from random stretches of its raga's public pieces.
-pub fn write_ragas(pieces: &[Piece], count: usize, path: &Path) -> Result<()> {
+/// Labelled rows in the first so many ragas, each pieced together from random stretches of its raga's public pieces.
+pub fn write_ragas(pieces: &[Piece], [count, ragas, notes]: [usize; 3], path: &Path) -> Result<()> {
     let mut stretches: BTreeMap<&str, Vec<&[Note]>> = BTreeMap::new();
     for piece in pieces {
         stretches
@@ -54,21 +55,24 @@ pub fn write_ragas(pieces: &[Piece], count: usize, path: &Path) -> Result<()> {
     let first = pieces.first().context("no pieces")?;
     let (tradition, dialect) = (first.melody().tradition, first.reading.dialect.to_string());
     let (mut random, mut out) = (Random::seed_from_u64(0), BufWriter::new(File::create(path)?));
-    for (raga, stretches) in stretches.iter().take(50).cycle().take(count) {
+    for (raga, stretches) in stretches.iter().take(ragas).cycle().take(count) {
         let line = |notes: &&[Note]| notes.iter().map(|note| note.name(tradition)).collect::<Vec<_>>().join(" ");
-        let lines: Vec<String> = (0..12).filter_map(|_| stretches.choose(&mut random).map(line)).collect();
+        let lines: Vec<String> = (0..notes / 8).filter_map(|_| stretches.choose(&mut random).map(line)).collect();
         writeln!(out, "{}", json!({"raga": raga, "dialect": dialect, "notation": lines.join("\n")}))?;
     }
     Ok(out.flush()?)
 }
 
 impl Bench {
+    fn write_ragas(&self, public: &str, sizes: [usize; 3], path: &Path) -> Result<()> {
+        let [count, ragas, notes] = sizes.map(|size| PathBuf::from(size.to_string()));
+        self.job("write-labelled", &[&defaults::path(public), &count, &ragas, &notes, path]).map(drop)
+    }
+
     fn labelled(&self, public: Option<&str>, count: usize) -> Result<PathBuf> {
         let path = self.file(&format!("{count}.jsonl"));
         match public {
-            Some(public) => {
-                self.job("write-labelled", &[&defaults::path(public), Path::new(&count.to_string()), &path])?;
-            }
+            Some(public) => self.write_ragas(public, [count, 50, 96], &path)?,
             None => fs::rename(self.generated(generate::chants(count, 0))?, &path)?,
         }
         Ok(path)
@@ -101,11 +105,36 @@ impl Bench {
                 })?;
             }
         }
-        Ok(())
+        self.reproduce()
     }
 
-    /// The inputs that are hardest on the readers and on the twin search.
+    fn reproduce(&self) -> Result<()> {
+        let folders = [10, 1].map(|step| (step, self.file(&format!("one-in-{step}"))));
+        for (step, folder) in &folders {
+            fs::create_dir_all(folder.join("cantus"))?;
+            for genre in ["antiphons", "responsories"] {
+                let mut rows = csv::Reader::from_path(self.genre(genre))?;
+                let mut out = csv::Writer::from_path(folder.join(format!("cantus/{genre}.csv")))?;
+                out.write_record(rows.headers()?)?;
+                rows.records().step_by(*step).try_for_each(|row| out.write_record(&row?))?;
+            }
+        }
+        let words = "reproduce --quick DATA --out OUT";
+        self.grown(&format!("`{words}`, a tenth of the Cantus chants and all"), words, |word, size| match word {
+            "DATA" => Some(folders[size].1.clone()),
+            "OUT" => Some(self.file("reproduction")),
+            _ => None,
+        })
+    }
+
+    /// The inputs that are hardest on the readers, the twin search and leaving one piece out.
     pub(super) fn extremes(&self) -> Result<()> {
+        let sources = [100, 1000].map(|count| (count, self.file(&format!("{count}-ragas.jsonl"))));
+        sources.iter().try_for_each(|(count, path)| self.write_ragas(defaults::PUBLIC, [*count, 1000, 200], path))?;
+        for words in ["eval --private SOURCE", "audit SOURCE"] {
+            let job = format!("`{words}`, 100 and 1,000 pieces of 200 notes in every raga that has examples");
+            self.grown(&job, words, |word, size| (word == "SOURCE").then(|| sources[size].1.clone()))?;
+        }
         let both =
             |job: &str, words: &str, name: &str, write: &dyn Fn(usize, &mut dyn Write) -> std::io::Result<()>| {
                 let sources = [1, 10].map(|times| self.file(&format!("{times}-{name}")));

@@ -32,7 +32,7 @@ pub enum Job {
     WriteSplit { source: PathBuf, train: PathBuf, test: PathBuf },
     WriteSample { source: PathBuf, out: PathBuf },
     WriteRagas { source: PathBuf, count: usize, out: PathBuf },
-    WriteLabelled { source: PathBuf, count: usize, out: PathBuf },
+    WriteLabelled { source: PathBuf, count: usize, ragas: usize, notes: usize, out: PathBuf },
 }
 
 pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
@@ -79,7 +79,9 @@ impl Job {
             Self::WriteSplit { source, train, test } => return write_split(&source, &train, &test),
             Self::WriteSample { source, out } => json!({"notes": write_sample(&source, &out)?}),
             Self::WriteRagas { source, count, out } => return write_ragas(&pieces(&source)?, count, &out),
-            Self::WriteLabelled { source, count, out } => return growth::write_ragas(&pieces(&source)?, count, &out),
+            Self::WriteLabelled { source, count, ragas, notes, out } => {
+                return growth::write_ragas(&pieces(&source)?, [count, ragas, notes], &out);
+            }
             Self::Similar { source } => search::similar(&Collection::new(pieces(&source)?, Identifier::shipped())),
             Self::Search { source } => {
                 search::search(&Collection::new(pieces(&source)?, Identifier::shipped()), false)?

@@ -1,12 +1,13 @@
 //! `bench`: each job beside its peer, on the same input, in the same run.
 
 mod growth;
+mod identify;
 mod jobs;
 mod process;
 mod search;
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, BufWriter, Write};
+use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -37,6 +38,7 @@ enum Part {
     Classifier,
     Segmenter,
     Identify,
+    Start,
     Cantus,
     Growth,
     Extremes,
@@ -62,6 +64,7 @@ pub fn bench(args: Args) -> Result<()> {
             Part::Classifier => bench.classifier(),
             Part::Segmenter => bench.segmenter(),
             Part::Identify => bench.identify(),
+            Part::Start => bench.start(),
             Part::Cantus => bench.cantus(),
             Part::Growth => bench.growth(),
             Part::Extremes => bench.extremes(),
@@ -83,16 +86,6 @@ fn beside(job: &str, ours: (&Run, f64), peer: (&Run, f64), show: impl Fn(f64) ->
 
 fn seconds(seconds: f64) -> String {
     format!("{seconds:.2} s")
-}
-
-/// Copies rows that have only a notation, changing each.
-fn rewrite(from: &Path, to: &Path, change: impl Fn(&str) -> String) -> Result<()> {
-    let mut out = BufWriter::new(File::create(to)?);
-    for line in BufReader::new(File::open(from)?).lines() {
-        let row: serde_json::Value = serde_json::from_str(&line?)?;
-        writeln!(out, "{}", serde_json::json!({"notation": row["notation"].as_str().map(&change)}))?;
-    }
-    Ok(out.flush()?)
 }
 
 impl Bench {
@@ -199,68 +192,6 @@ impl Bench {
             beside(&job, (&ours, ours.get(key)?), (&peer, peer.get(key)?), |seconds| {
                 format!("{:.0} notes/s", notes / seconds)
             });
-        }
-        Ok(())
-    }
-
-    fn identify(&self) -> Result<()> {
-        let (public, chants) = (defaults::path(defaults::PUBLIC), self.genre("responsories"));
-        let [ragas, swaras, unmarked, letters] =
-            ["ragas", "swaras", "unmarked", "letters"].map(|name| self.file(&format!("{name}.jsonl")));
-        self.job("write-ragas", &[&public, Path::new("20000"), &ragas])?;
-        self.job("write-ragas", &[&defaults::path(defaults::CARNATIC_PUBLIC), Path::new("20000"), &swaras])?;
-        let marks_lost = |c: char| if "rgdnm".contains(c) { c.to_ascii_uppercase() } else { c };
-        rewrite(&ragas, &unmarked, |notation| notation.chars().map(marks_lost).collect())?;
-        rewrite(&swaras, &letters, |notation| format!("Pallavi\n{}", notation.replace(['1', '2', '3'], "")))?;
-        // Twins thin the Cantus data to under 20,000 examples, so generated chants make up the rest.
-        let (large, cantus) = (self.file("large.pakad"), self.file("cantus.pakad"));
-        self.build(&[&self.args.cantus, &self.generated(generate::chants(7000, 1))?], &large)?;
-        self.build(&[&self.args.cantus], &cantus)?;
-        let [hindustani, carnatic, modes] = [0, 1, 2].map(|at| defaults::path(defaults::SHIPPED[at].file));
-        for (job, artifact, source) in [
-            ("a Hindustani raga of 200 notes", &hindustani, &ragas),
-            ("the same with its marks lost", &hindustani, &unmarked),
-            ("a Carnatic raga of 200 notes", &carnatic, &swaras),
-            ("the same in letters alone", &carnatic, &letters),
-            ("a responsory", &modes, &chants),
-            ("a responsory", &large, &chants),
-        ] {
-            let library = self.job("identify", &[artifact, source])?;
-            let rate = |seconds: f64| library.get("pieces").map(|pieces| format!("{:.0}/s", pieces / seconds));
-            alone(
-                &format!("Identify {job} against {} examples, reading included: Rust", library.get("examples")?),
-                rate(library.get("cpu_seconds")?)?,
-                &library,
-            );
-            let cli =
-                run(self.pakad("identify --json --corpus").args([artifact, source]).env("RAYON_NUM_THREADS", "1"))?;
-            alone("The same with reasons: `identify --json`", rate(cli.cpu_seconds)?, &cli);
-        }
-        self.job("write-ragas", &[&public, Path::new("200000"), &ragas])?;
-        let cli = run(self.pakad("identify --json").arg(&ragas))?;
-        alone("`identify --json`, 200,000 ragas, all cores", seconds(cli.wall_seconds), &cli);
-
-        let antiphon = "1---g--g--hg--f---h--k--jk--h---g--fg--h--g--g---4";
-        let starts = [
-            ("Hindustani", "S n, D, n, S m - g m D n D - m g R S"),
-            ("Hindustani with no marks", "S R m P D - m R D, S"),
-            ("Carnatic", "S R2 G3 P D2 S' D2 P G3 R2"),
-            ("chant", antiphon),
-            ("a Cantus artifact", antiphon),
-        ];
-        for (at, (artifact, notation)) in starts.into_iter().enumerate() {
-            let mut command = self.pakad("identify");
-            let command = command.arg(notation);
-            if at + 1 == starts.len() {
-                command.arg("--corpus").arg(&cantus);
-            }
-            let mut runs = (0..21).map(|_| run(command)).collect::<Result<Vec<_>>>()?;
-            runs.sort_by(|a, b| a.wall_seconds.total_cmp(&b.wall_seconds));
-            alone(
-                &format!("`identify`, start to answer, {artifact}"),
-                format!("{:.1} ms", 1e3 * runs[10].wall_seconds),
-                &runs[10],
-            );
         }
         Ok(())
     }
