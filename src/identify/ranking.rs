@@ -94,8 +94,21 @@ fn best_first(probabilities: &[f32]) -> impl Iterator<Item = usize> {
 
 impl Identifier {
     pub(crate) fn identify_by(&self, ranker: Ranker, piece: &Piece) -> Identification<'_> {
-        let (scorer, theory, labels) = (self.judge(piece), self.theory(), self.scorer.labels());
-        let mut hypotheses = theory.hypotheses(piece, &scorer);
+        let scorer = self.judge(piece);
+        self.rank(ranker, self.theory().hypotheses(piece, &scorer), scorer)
+    }
+
+    /// The same by several rankers, which share what they find out.
+    #[cfg(feature = "pipeline")]
+    pub(crate) fn identify_by_each(&self, rankers: &[Ranker], piece: &Piece) -> Vec<Identification<'_>> {
+        let scorer = self.judge(piece);
+        let mut hypotheses = self.theory().hypotheses(piece, &scorer);
+        hypotheses.iter_mut().for_each(|it| _ = it.memo.get_or_insert_default());
+        rankers.iter().map(|&ranker| self.rank(ranker, hypotheses.clone(), scorer.clone())).collect()
+    }
+
+    fn rank(&self, ranker: Ranker, mut hypotheses: Vec<Hypothesis>, scorer: Arc<Scorer>) -> Identification<'_> {
+        let (theory, labels) = (self.theory(), self.scorer.labels());
         if !ranker.blends() && hypotheses.iter().any(|it| it.lack == Lack::Nothing) {
             // The published methods take a piece as it stands.
             hypotheses.retain(|it| it.lack == Lack::Nothing);
@@ -103,7 +116,7 @@ impl Identifier {
         let scores = |hypothesis: &Hypothesis| {
             let mut scores = match ranker {
                 Ranker::Blend | Ranker::FlatPriors => theory.scores(&scorer, hypothesis, &scorer.weights),
-                _ => [scorer.article(ranker, &hypothesis.notes), vec![f32::NEG_INFINITY]].concat(),
+                _ => [scorer.article(ranker, &hypothesis.notes, &hypothesis.memo()), vec![f32::NEG_INFINITY]].concat(),
             };
             if ranker == Ranker::FlatPriors {
                 scores.iter_mut().zip(&scorer.prior).for_each(|(score, prior)| *score -= prior);
@@ -149,7 +162,7 @@ impl Identifier {
             }
         });
         let best = hypotheses.swap_remove(best);
-        let hypothesis = Hypothesis { notes: Cow::Owned(best.notes.into_owned()), ..best };
+        let hypothesis = Hypothesis { notes: Cow::Owned(best.notes.into_owned()), memo: None, ..best };
         let (assumed, taken) = (hypothesis.remark.clone(), Taken { scorer, hypothesis });
         let abstained = self.abstention(&taken, &candidates, none_of_these);
         Identification { candidates, none_of_these, abstained, dialect, other_reading, assumed, taken }

@@ -43,6 +43,8 @@ const SAME_MELODY: f32 = 0.3;
 pub(crate) struct Memo {
     events: OnceLock<Events>,
     terms: OnceLock<Terms>,
+    theory: OnceLock<Vec<f32>>,
+    nearest: OnceLock<Vec<Option<f32>>>,
     passages: OnceLock<Vec<f32>>,
 }
 
@@ -174,7 +176,7 @@ impl Scorer {
     pub(crate) fn signal(&self, signal: Signal, notes: &[Note], memo: &Memo) -> Vec<f32> {
         let by_grammar = |score: fn(&Grammar, &Events) -> Vec<f32>| score(self.grammar(), memo.events(notes));
         match signal {
-            Signal::Theory => self.theory(notes),
+            Signal::Theory => memo.theory.get_or_init(|| self.theory(notes)).clone(),
             Signal::Notes => by_grammar(Grammar::notes),
             Signal::Moves => by_grammar(Grammar::moves),
             Signal::Holds => by_grammar(Grammar::holds),
@@ -183,7 +185,7 @@ impl Scorer {
             Signal::Time => by_grammar(Grammar::time),
             Signal::Absences => by_grammar(Grammar::absences),
             Signal::Figures => self.figures().scores(notes),
-            Signal::Nearest => or_best(self.nearest(notes), f32::INFINITY),
+            Signal::Nearest => or_best(self.nearest(notes, memo), f32::INFINITY),
             Signal::Passages => {
                 let passages = self.passages.get_or_init(|| Neighbours::new(&self.model.examples));
                 memo.passages.get_or_init(|| or_best(passages.nearest::<2>(&self.model, notes), SAME_MELODY)).clone()
@@ -205,8 +207,9 @@ impl Scorer {
     }
 
     /// The fingerprint similarity of each label's nearest example.
-    pub(crate) fn nearest(&self, notes: &[Note]) -> Vec<Option<f32>> {
-        self.fingerprints.get_or_init(|| Neighbours::new(&self.model.examples)).nearest::<1>(&self.model, notes)
+    fn nearest(&self, notes: &[Note], memo: &Memo) -> Vec<Option<f32>> {
+        let fingerprints = self.fingerprints.get_or_init(|| Neighbours::new(&self.model.examples));
+        memo.nearest.get_or_init(|| fingerprints.nearest::<1>(&self.model, notes)).clone()
     }
 
     /// The article's six signals or, by the profiles, each label's log probability if the melody is at its usual pitch.
@@ -236,15 +239,15 @@ impl Scorer {
     }
 
     /// The published method's scores.
-    pub(crate) fn article(&self, ranker: Ranker, notes: &[Note]) -> Vec<f32> {
-        let (mut scores, are_logs) = (self.theory(notes), self.model.profiles().is_some());
+    pub(crate) fn article(&self, ranker: Ranker, notes: &[Note], memo: &Memo) -> Vec<f32> {
+        let (mut scores, are_logs) = (self.signal(Signal::Theory, notes, memo), self.profiles().is_some());
         if are_logs {
             softmax(&mut scores);
         }
         if ranker == Ranker::Article {
             // The last vote is for "none of these", so that a small model abstains instead of dragging every piece its way.
             let rerank = self.tuning();
-            let similarities = self.nearest(notes).into_iter().chain([Some(rerank.null)]);
+            let similarities = self.nearest(notes, memo).into_iter().chain([Some(rerank.null)]);
             let mut votes: Vec<f32> = similarities.map(|s| s.map_or(f32::NEG_INFINITY, |s| s / rerank.tau)).collect();
             softmax(&mut votes);
             scores.iter_mut().zip(votes).for_each(|(score, vote)| *score += rerank.alpha * (vote - *score));

@@ -193,6 +193,10 @@ impl<'a> Hypothesis<'a> {
         if self.lack == Lack::Variants { scorer.by_letters() } else { scorer }
     }
 
+    pub(crate) fn memo(&self) -> Arc<Memo> {
+        self.memo.clone().unwrap_or_default()
+    }
+
     fn as_written(reading: &'a Reading) -> Self {
         let notes = Cow::Borrowed(reading.melody.notes.as_slice());
         Self {

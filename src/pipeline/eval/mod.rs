@@ -18,7 +18,7 @@ use super::trial::{Case, Trial};
 use crate::model::{Example, Ranker};
 use crate::notation::Hints;
 use crate::segment::{Options, Segmenter};
-use crate::{Identifier, Melody, Representation, tradition};
+use crate::{Identification, Identifier, Melody, Representation, tradition};
 
 /// How one configuration did on one piece.
 #[derive(Clone, Copy, Default)]
@@ -34,8 +34,11 @@ struct Outcome {
 }
 
 impl Outcome {
-    fn of(identifier: &Identifier, ranker: Ranker, case: &Case) -> Self {
-        let answer = identifier.identify_by(ranker, &case.piece);
+    fn of(identifier: &Identifier, case: &Case) -> Self {
+        Self::new(identifier, Ranker::Blend, case, &identifier.identify_by(Ranker::Blend, &case.piece))
+    }
+
+    fn new(identifier: &Identifier, ranker: Ranker, case: &Case, answer: &Identification) -> Self {
         Self {
             rank: answer.candidates.iter().position(|candidate| Some(candidate.index) == case.label),
             first: answer.candidates[0].index,
@@ -89,15 +92,18 @@ pub(crate) fn eval_past(
     let (trial, scored, skips) = Trial::of_sources(identifier, private, hints, skip_bad)?;
     by_columns.iter().try_for_each(|column| breakdown::require(&trial.cases, column))?;
     let identifier = trial.identifier;
-    let rankers = [Ranker::Heuristic, Ranker::Article, Ranker::Blend, Ranker::FlatPriors];
+    let has_priors = identifier.scorer.prior.iter().any(|&prior| prior != 0.0);
+    let rankers =
+        &[Ranker::Heuristic, Ranker::Article, Ranker::Blend, Ranker::FlatPriors][..3 + usize::from(has_priors)];
     let judge = |identifier: &Identifier, case: &Case| {
         let changed = |trial: &tradition::Trial| {
             let piece = (trial.change)(&case.piece, identifier.scorer.labels(), case.seed())?;
             let label = case.label.filter(|_| piece.label.is_some());
-            Some(Outcome::of(identifier, Ranker::Blend, &Case { piece, label, collection: String::new(), group: 0 }))
+            Some(Outcome::of(identifier, &Case { piece, label, collection: String::new(), group: 0 }))
         };
         let changed: Vec<_> = identifier.theory().trials().iter().map(changed).collect();
-        (rankers.map(|ranker| Outcome::of(identifier, ranker, case)), changed)
+        let answers = rankers.iter().zip(identifier.identify_by_each(rankers, &case.piece));
+        (Vec::from_iter(answers.map(|(&ranker, answer)| Outcome::new(identifier, ranker, case, &answer))), changed)
     };
     let (shipped, changed): (Vec<_>, Vec<_>) = trial.as_shipped(judge).into_iter().unzip();
     let by = |ranker: usize| shipped.iter().map(|outcomes| outcomes[ranker]).collect::<Vec<_>>();
@@ -113,7 +119,7 @@ pub(crate) fn eval_past(
     ];
     // An artifact of weights alone has nothing to train the segmenter on.
     runs.retain(|(name, ..)| name != PAPER || !trial.shipped.is_empty());
-    if identifier.scorer.prior.iter().any(|&prior| prior != 0.0) {
+    if has_priors {
         runs.push(("  flat priors".into(), true, by(3)));
     }
 
@@ -129,7 +135,7 @@ pub(crate) fn eval_past(
         let at = done.iter().position(|(same, _)| *same == cap).unwrap_or_else(|| {
             let mut recipe = trial.recipe().clone();
             recipe.tuning.cap = cap as f32;
-            done.push((cap, trial.with_all(&recipe, |identifier, case| Outcome::of(identifier, Ranker::Blend, case))));
+            done.push((cap, trial.with_all(&recipe, |identifier, case| Outcome::of(identifier, case))));
             done.len() - 1
         });
         runs.push((name.into(), false, done[at].1.clone()));

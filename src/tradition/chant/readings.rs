@@ -86,7 +86,7 @@ pub(super) fn hypotheses<'a>(reading: &'a Reading, scorer: &Scorer) -> Vec<Hypot
 
 /// Where a repertoire weighed the hypotheses, their priors are settled, and the examples only choose among the modes.
 pub(super) fn scores(scorer: &Scorer, taken: &Hypothesis, weights: &[(Signal, f32)]) -> Vec<f32> {
-    let memo = taken.memo.clone().unwrap_or_default();
+    let memo = taken.memo();
     let Some((&none, theory)) = taken.known.split_last() else {
         return [scorer.blend(&taken.notes, &memo, weights, 1.0), vec![f32::NEG_INFINITY]].concat();
     };
@@ -163,7 +163,7 @@ fn none_of_these(written: &Hypothesis, as_chant: f32, scorer: &Scorer) -> f32 {
     const CHOICES: f32 = 50.0;
     /// A melody that shares this much with an example is a version of it, however unlike the repertoire.
     const VERSION: f32 = 0.5;
-    let (notes, memo) = (&*written.notes, written.memo.clone().unwrap_or_default());
+    let (notes, memo) = (&*written.notes, written.memo());
     let steps: Vec<i32> = notes.iter().map(staff_step).collect();
     let range = steps.iter().max().zip(steps.iter().min()).map_or(0, |(high, low)| high - low);
     let leap = steps.windows(2).map(|pair| (pair[0] - pair[1]).abs()).max().unwrap_or(0);
