@@ -72,7 +72,7 @@ impl Index {
     /// The list that holds a short piece's hash and fingerprint twins.
     fn family(&self, profile: &Profile) -> usize {
         // Without a triple, a similarity is at most two thirds.
-        let bytes = profile.hash.as_bytes().first_chunk().expect("a hash is 32 bytes");
+        let bytes = profile.hash.first_chunk().expect("a hash is 32 bytes");
         self.list(if profile.symbols.len() < 3 { u64::from_le_bytes(*bytes) } else { profile.triples })
     }
 

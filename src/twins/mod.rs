@@ -151,6 +151,11 @@ fn groups_in(mut index: Index) -> Vec<u32> {
     joined.numbers()
 }
 
+/// Spreads a number's bits, best into the high ones.
+fn mix(value: u64) -> u64 {
+    (value ^ value >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
 /// Reads values only to bring them into the cache. In a large corpus, waiting for memory takes most of the time, and
 /// in so short a loop the waits overlap.
 fn fetch(values: impl Iterator<Item = impl Into<u32>>) {

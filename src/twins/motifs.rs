@@ -8,6 +8,7 @@
 use std::ops::RangeInclusive;
 
 use super::edits::{allowed, lengths_near};
+use super::mix;
 use super::profile::{LONG, Profile};
 
 /// Where a motif lies in its piece, in notes from the start and to the end.
@@ -74,11 +75,6 @@ impl Shelf {
     fn key(&self, motif: u64, stretch: usize) -> u64 {
         mix(mix(motif) ^ (self.lengths.start() << 16 | stretch) as u64)
     }
-}
-
-/// Spreads a number's bits, best into the high ones.
-fn mix(value: u64) -> u64 {
-    (value ^ value >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
 /// Chooses motifs for the pieces of one corpus. Pieces under nine notes have no edit twins, and look up no motifs.

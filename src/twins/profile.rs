@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxBuildHasher;
 
-use super::Rule;
 use super::sketch::Sketch;
+use super::{Rule, mix};
 use crate::melody::fingerprint::Fingerprint;
 use crate::melody::{Boundary, Melody, Note, Tradition};
 
@@ -27,7 +27,7 @@ pub(super) struct Profile {
     pub(super) symbols: Box<[u8]>,
     pub(super) sketch: Sketch,
     /// The hash of its tradition and pitches.
-    pub(super) hash: blake3::Hash,
+    pub(super) hash: [u8; 32],
     /// A hash of the set of triples in its fingerprint.
     pub(super) triples: u64,
     /// A bit for each pitch class that it has.
@@ -41,16 +41,17 @@ pub(super) struct Profile {
 impl Profile {
     pub(super) fn of(melody: &Melody) -> Self {
         let symbols: Box<[u8]> = melody.notes.iter().map(|note| note.symbol()).collect();
-        let hash = blake3::Hasher::new().update(&[melody.tradition as u8]).update(&symbols).finalize();
+        let hash = blake3::Hasher::new().update(&[melody.tradition as u8]).update(&symbols).finalize().into();
         let (mut counts, mut triples, mut scale, mut last) = ([0u32; 16], [0u16; 144], 0, [0; 2]);
         for (at, class) in symbols.iter().map(|symbol| usize::from(symbol % 12)).enumerate() {
             let pair = last[0] * 12 + last[1];
-            counts[((pair * 12 + class) as u32).wrapping_mul(0x9e37_79b1) as usize >> 28] += u32::from(at >= 2);
+            counts[(mix((pair * 12 + class) as u64) >> 60) as usize] += u32::from(at >= 2);
             triples[pair] |= u16::from(at >= 2) << class;
             (scale, last) = (scale | 1 << class, [last[1], class]);
         }
         let shares = counts.map(|count| (count as f32 / (symbols.len().max(3) - 2) as f32).sqrt());
-        let triples = FxBuildHasher.hash_one(triples);
+        // The index goes by the high bits, which a 32-bit machine's hasher leaves empty.
+        let triples = mix(FxBuildHasher.hash_one(triples));
         let (tradition, sketch) = (melody.tradition, Sketch::of(&symbols));
         Self { tradition, symbols, sketch, hash, triples, scale, shares, fingerprint: OnceLock::new() }
     }

@@ -5,6 +5,7 @@
 use std::ops::RangeInclusive;
 
 use super::edits::allowed;
+use super::mix;
 use super::seats::{ALL, NONE, Seats, Spares};
 
 /// The notes in a motif. A twin must then share about three in ten, where pieces of one style share one or two.
@@ -28,8 +29,7 @@ impl Sieve {
     #[inline(always)]
     fn slot(&self, motif: &[u8; MOTIF]) -> usize {
         let packed = motif.iter().fold(0, |all, &symbol| all << 8 | u64::from(symbol));
-        let mixed = (packed ^ packed >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        (((mixed >> 32) * self.holders.len() as u64) >> 32) as usize
+        (((mix(packed) >> 32) * self.holders.len() as u64) >> 32) as usize
     }
 
     #[inline(always)]
