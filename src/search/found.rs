@@ -9,7 +9,7 @@ use super::{Collection, SearchOptions};
 use crate::api::Columns;
 use crate::draw::{self, Staff};
 use crate::melody::{Boundary, Dialect, Note, Tradition};
-use crate::tradition::names;
+use crate::tradition::{Transposition, names};
 
 /// How many notes are shown on each side of a match.
 const AROUND: usize = 6;
@@ -163,7 +163,7 @@ impl<'a> Found<'a> {
         rows
     }
 
-    /// How the phrase was read, and what a looser search would find. That takes two more searches.
+    /// How the phrase was read, and what a looser search would find. That takes up to two more searches.
     pub fn remarks(&self) -> Vec<String> {
         let mut remarks = Vec::new();
         for Query { tradition, phrase } in &self.queries {
@@ -187,12 +187,11 @@ impl<'a> Found<'a> {
         }
         let options = &self.options;
         // Scribes often leave a flat unwritten, but another variant of a swara is another note.
-        let loses_flats = self
-            .queries
-            .iter()
-            .all(|it| it.tradition.theory().facts().transposition == crate::tradition::Transposition::ByStep);
+        let loses_flats =
+            self.queries.iter().all(|it| it.tradition.theory().facts().transposition == Transposition::ByStep);
+        let has_octaves = !options.ignore_octaves && self.queries.iter().any(|it| it.phrase.has_octaves);
         let looser = [
-            (!options.ignore_octaves, "ignore-octaves", SearchOptions { ignore_octaves: true, ..options.clone() }),
+            (has_octaves, "ignore-octaves", SearchOptions { ignore_octaves: true, ..options.clone() }),
             (
                 !options.ignore_accidentals && (loses_flats || self.hits.is_empty()),
                 "ignore-accidentals",

@@ -126,7 +126,7 @@ impl Text {
         }
     }
 
-    /// The stretch that holds a place of the text, which is no earlier than `from` and mostly near it.
+    /// The stretch that holds a place of the text. It is no earlier than the stretch `from`, and mostly near it.
     fn stretch_with(&self, at: usize, from: usize) -> usize {
         let (later, mut reach) = (&self.stretches[from..], 1);
         while later.get(reach).is_some_and(|stretch| stretch.start as usize <= at) {
