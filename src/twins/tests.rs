@@ -248,7 +248,7 @@ fn twins_in_racks_of_different_scales_agree_with_comparing_all_with_all() {
         let mut tune = vary(&mut random, &model, 1 + at % 3, 3);
         // One foreign note moves a twin to another rack, and a transposition moves a stranger.
         tune[at % 30] = [0, 5, 6][at % 3];
-        chant(&Vec::from_iter(tune.iter().map(|pitch| pitch + 5 * u8::from(at % 4 == 0))))
+        chant(&Vec::from_iter(tune.iter().map(|pitch| pitch + 5 * u8::from(at.is_multiple_of(4)))))
     };
     let melodies: Vec<_> = (0..1600).map(melody).collect();
     assert!(check(&melodies, &mut random).len() > 10_000);
