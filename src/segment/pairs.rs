@@ -44,7 +44,7 @@ pub(super) struct Pairs {
 
 impl Pairs {
     pub fn with_capacity(pairs: usize) -> Self {
-        let buckets = vec![Bucket::default(); pairs * 3 / 4 + 4];
+        let buckets = vec![Bucket::default(); pairs * 5 / 4 + 4];
         Self { dishes: vec![Dish::default(); buckets.len() * SLOTS], buckets, taken: 0, opened: Vec::new() }
     }
 
@@ -113,7 +113,8 @@ impl Pairs {
 
     /// Finds the dishes of a melody's pairs, all at once so that they arrive from memory together.
     pub fn open(&mut self, segments: &[Node], smoothing: Smoothing) {
-        if (self.taken + segments.len()) * 2 > self.dishes.len() {
+        // In a fuller table, enough buckets spill to slow the lattice.
+        if (self.taken + segments.len()) * 3 > self.dishes.len() {
             self.rebuild(segments.len(), smoothing);
         }
         let mut opened = std::mem::take(&mut self.opened);
