@@ -1,9 +1,8 @@
 //! How artifacts and segmenter models are stored: a checked header, then bincode. Only this module knows bincode.
 
 use bincode::config::standard;
-use bincode::serde::{decode_from_slice, encode_to_vec};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use bincode::serde::{borrow_decode_from_slice, encode_to_vec};
+use serde::{Deserialize, Serialize};
 
 use super::header::{Format, LoadError, hash};
 
@@ -14,8 +13,11 @@ pub(crate) fn seal(format: &Format, value: &impl Serialize) -> Vec<u8> {
     [&front[..], hash(format.version, &front, &payload).as_bytes(), &payload].concat()
 }
 
+/// A number below this is stored as that one byte, so a list of them can be decoded as bytes.
+pub(super) const ONE_BYTE: usize = 251;
+
 /// Decodes what [`Format::payload`] gave. The caller validates what comes back.
-pub(crate) fn decode<T: DeserializeOwned>(payload: &[u8]) -> Result<T, LoadError> {
+pub(crate) fn decode<'a, T: Deserialize<'a>>(payload: &'a [u8]) -> Result<T, LoadError> {
     match decode_front(payload)? {
         (value, []) => Ok(value),
         _ => Err(LoadError::Inconsistent("bytes are left over after its content".into())),
@@ -23,13 +25,13 @@ pub(crate) fn decode<T: DeserializeOwned>(payload: &[u8]) -> Result<T, LoadError
 }
 
 /// The first value in a payload, and the bytes after it.
-pub(super) fn decode_front<T: DeserializeOwned>(payload: &[u8]) -> Result<(T, &[u8]), LoadError> {
+pub(super) fn decode_front<'a, T: Deserialize<'a>>(payload: &'a [u8]) -> Result<(T, &'a [u8]), LoadError> {
     // The limit bounds what a false length can allocate. It counts decoded width, up to eight times the
     // stored size, and must be a constant, so small files get a small one of their own.
     let decoded = if payload.len() <= 1 << 22 {
-        decode_from_slice(payload, standard().with_limit::<{ 1 << 25 }>())
+        borrow_decode_from_slice(payload, standard().with_limit::<{ 1 << 25 }>())
     } else {
-        decode_from_slice(payload, standard().with_limit::<{ 1 << 30 }>())
+        borrow_decode_from_slice(payload, standard().with_limit::<{ 1 << 30 }>())
     };
     let (value, used) = decoded.map_err(|_| LoadError::Inconsistent("its content cannot be decoded".into()))?;
     Ok((value, &payload[used..]))

@@ -11,17 +11,30 @@ use crate::model::{Example, Label, Learned, MAX_LABELS, Model, Recipe, Repertoir
 /// The model, its credits and the file's format version.
 pub(crate) fn read(bytes: &[u8]) -> Result<(Model, Vec<Credit>, u32), LoadError> {
     let (version, payload) = ARTIFACT.payload(bytes)?;
-    let (mut stored, rest) = match version {
-        1 => (envelope::decode::<v1::Artifact>(payload)?.migrate(), &[][..]),
-        _ => envelope::decode_front::<v2::Artifact>(payload)?,
-    };
+    let palette = || envelope::decode_front::<v2::Front>(payload).map(|((.., palette), _)| palette);
+    let (model, credits) = match version {
+        1 => whole((envelope::decode::<v1::Artifact>(payload)?.migrate(), &[])),
+        // A large corpus of chants answers a tenth sooner if its notes are not decoded one by one.
+        _ if palette()?.len() <= envelope::ONE_BYTE => whole(envelope::decode_front::<v2::Artifact<&[u8]>>(payload)?),
+        _ => whole(envelope::decode_front::<v2::Artifact>(payload)?),
+    }?;
+    Ok((model, credits, version))
+}
+
+/// From an artifact and the bytes that follow it.
+fn whole<Place: Copy + Into<u32>>(
+    (mut stored, rest): (v2::Artifact<impl AsRef<[Place]>>, &[u8]),
+) -> Result<(Model, Vec<Credit>), LoadError> {
     let repertoire = (!rest.is_empty()).then(|| envelope::decode(rest)).transpose()?;
     let credit = |(source, licence, pieces)| Credit { source, licence, pieces: pieces as usize };
     let credits = std::mem::take(&mut stored.credits).into_iter().map(credit).collect();
-    Ok((unpack(stored, repertoire).map_err(LoadError::Inconsistent)?, credits, version))
+    Ok((unpack(stored, repertoire).map_err(LoadError::Inconsistent)?, credits))
 }
 
-fn unpack(stored: v2::Artifact, taught: Option<v2::Repertoire>) -> Result<Model, String> {
+fn unpack<Place: Copy + Into<u32>, Notes: AsRef<[Place]>>(
+    stored: v2::Artifact<Notes>,
+    taught: Option<v2::Repertoire>,
+) -> Result<Model, String> {
     let tradition: Tradition = stored.tradition.parse()?;
     // A knob that a later release added is passed over.
     let tuning = TuningFile(Arc::new(stored.tuning.into_iter().collect()));
@@ -41,11 +54,14 @@ fn unpack(stored: v2::Artifact, taught: Option<v2::Repertoire>) -> Result<Model,
         return Err(fault);
     }
     let (examples, count) = (stored.examples, labels.len());
-    if !examples.is_sorted_by_key(|it| it.0) || examples.iter().any(|it| it.0 >= count as u64 || it.2.is_empty()) {
+    if !examples.is_sorted_by_key(|it| it.0)
+        || examples.iter().any(|it| it.0 >= count as u64 || it.2.as_ref().is_empty())
+    {
         return Err("an example is empty, or its label is unknown or out of order".into());
     }
-    let example =
-        |(label, composed, notes)| Ok(Example { label: label as usize, composed, notes: line(notes, &palette)? });
+    let example = |(label, composed, notes): v2::Example<Notes>| {
+        Ok(Example { label: label as usize, composed, notes: line(notes.as_ref(), &palette)? })
+    };
     let examples = examples.into_iter().map(example).collect::<Result<_, String>>()?;
     let learned = stored.learned.map(|stored| learned(stored, count)).transpose()?;
     let profiles: Option<Vec<Profile>> = stored.profiles.map(|all| all.into_iter().map(profile).collect());
@@ -77,15 +93,15 @@ fn note(&v2::Note { pitch, accidental, length, grace, liquescent, boundary }: &v
     (Note::RANGE.contains(&pitch) && Note::RANGE.contains(&grace.unwrap_or(0))).then_some(note)
 }
 
-fn line<Line: FromIterator<Note>>(packed: v2::Packed, palette: &[Note]) -> Result<Line, String> {
-    if packed.iter().any(|&place| place as usize >= palette.len()) {
+fn line<Line: FromIterator<Note>>(packed: &[impl Copy + Into<u32>], palette: &[Note]) -> Result<Line, String> {
+    if packed.iter().map(|&place| place.into()).max().is_some_and(|place| place as usize >= palette.len()) {
         return Err("a melody has a note that is not in the palette".into());
     }
-    Ok(packed.iter().map(|&place| palette[place as usize]).collect())
+    Ok(packed.iter().map(|&place| palette[place.into() as usize]).collect())
 }
 
 fn label(stored: v2::Label, palette: &[Note]) -> Result<Label, String> {
-    let lines = |lines: Vec<v2::Packed>| lines.into_iter().map(|it| line(it, palette)).collect::<Result<_, _>>();
+    let lines = |lines: Vec<v2::Packed>| lines.into_iter().map(|it| line(&it, palette)).collect::<Result<_, _>>();
     let [vadi, samvadi, resting, weak, forbidden] = stored.swaras.map(Swaras);
     Ok(Label {
         name: stored.name,
@@ -97,8 +113,8 @@ fn label(stored: v2::Label, palette: &[Note]) -> Result<Label, String> {
         resting,
         weak,
         forbidden,
-        aroh: line(stored.aroh, palette)?,
-        avroh: line(stored.avroh, palette)?,
+        aroh: line(&stored.aroh, palette)?,
+        avroh: line(&stored.avroh, palette)?,
         phrases: lines(stored.phrases)?,
         chalan: lines(stored.chalan)?,
         profile: stored.profile.map(|stored| Box::new(profile(*stored))),

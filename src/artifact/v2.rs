@@ -6,18 +6,21 @@ use serde::{Deserialize, Serialize};
 
 /// The payload is this and then, if it has one, its [`Repertoire`].
 #[derive(Serialize, Deserialize)]
-pub(super) struct Artifact {
+pub(super) struct Artifact<Notes = Packed> {
     pub tradition: String,
     pub credits: Vec<Credit>,
     pub tuning: Vec<(String, f32)>,
     /// Each different note: pitch, length, ornaments and boundary together.
     pub palette: Vec<Note>,
     pub labels: Vec<Label>,
-    pub examples: Vec<Example>,
+    pub examples: Vec<Example<Notes>>,
     /// The version of the terms' schema, and their weights.
     pub learned: Option<(u32, Weights)>,
     pub profiles: Option<Vec<Profile>>,
 }
+
+/// The fields of an [`Artifact`] as far as its palette.
+pub(super) type Front = (String, Vec<Credit>, Vec<(String, f32)>, Vec<Note>);
 
 /// Source, licence and number of pieces.
 pub(super) type Credit = (Option<String>, Option<String>, u64);
@@ -26,7 +29,7 @@ pub(super) type Credit = (Option<String>, Option<String>, u64);
 pub(super) type Packed = Vec<u32>;
 
 /// Label, whether model-composed, and notes. Ids and titles are left out.
-pub(super) type Example = (u64, bool, Packed);
+pub(super) type Example<Notes = Packed> = (u64, bool, Notes);
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Note {

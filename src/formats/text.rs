@@ -206,7 +206,7 @@ fn lines(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 /// The key and value of a line that could be a header. One that is commented out is not.
 fn header(line: &str) -> Option<(&str, &str)> {
-    let (key, value) = line.split_once([':', '：'])?;
+    let (key, value) = if line.is_ascii() { line.split_once(':') } else { line.split_once([':', '：']) }?;
     let key = key.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
     key.starts_with(char::is_alphabetic).then_some((key, value))
 }

@@ -1,4 +1,5 @@
-//! Asks for memory before it is needed. Training on many melodies outgrows the cache, and would mostly wait for it.
+//! Asks for memory before it is needed. What is learned from many melodies outgrows the cache, and work on it
+//! would mostly be waiting.
 
 /// Starts to bring the first bytes of an item into the cache. It changes no result.
 #[inline(always)]
@@ -11,4 +12,10 @@ pub(crate) fn prefetch<T>(item: *const T) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = item;
+}
+
+/// The same for the front of a slice. The processor foresees the rest.
+#[inline(always)]
+pub(crate) fn prefetch_front<T>(items: &[T]) {
+    (0..size_of_val(items).min(1024)).step_by(64).for_each(|at| prefetch(items.as_ptr().wrapping_byte_add(at)));
 }

@@ -33,6 +33,9 @@ pub enum Mark {
     Blank(String),
     /// The field of this name has a value that is not understood. This is an error for whatever publishes.
     Unclear(String),
+    /// The field of this name dates its publication in the future. This too is an error for whatever publishes, or the
+    /// same sources would give other bytes on another day.
+    Scheduled(String),
 }
 
 impl fmt::Display for Mark {
@@ -45,6 +48,7 @@ impl fmt::Display for Mark {
             Self::Field(name) => write!(f, "the field {name} marks it as private"),
             Self::Blank(name) => write!(f, "the field {name} is blank"),
             Self::Unclear(name) => write!(f, "the value of the field {name} is not understood"),
+            Self::Scheduled(name) => write!(f, "the field {name} has a date that is still to come"),
         }
     }
 }

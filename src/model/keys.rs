@@ -1,6 +1,6 @@
 //! Finds a key among sorted ones in about one step, where they are spread evenly, as hashes are.
 
-use super::cache::prefetch;
+use crate::learn::cache::prefetch;
 
 /// Unlike a hash map, it takes almost no time to make.
 pub(crate) struct Keys {

@@ -6,10 +6,10 @@ use std::sync::{LazyLock, OnceLock};
 use rustc_hash::FxHashSet;
 
 use super::Example;
-use super::cache::prefetch;
 use super::index::{Sparse, tallied};
 use super::keys::Keys;
 use super::terms::{BITS, SCHEMA, terms};
+use crate::learn::cache::prefetch;
 use crate::learn::svm::{self, Svm};
 use crate::learn::tfidf::{self, Tfidf};
 use crate::melody::Note;

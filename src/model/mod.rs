@@ -2,7 +2,6 @@
 //!
 //! A model may hold private pieces, so it cannot be serialised. Only `artifact` writes bytes, from public pieces.
 
-pub(crate) mod cache;
 mod change;
 mod events;
 mod figures;

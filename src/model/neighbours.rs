@@ -9,11 +9,11 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::cache::prefetch_front;
 use super::index::{ONE, Sparse, Vectors, is_common, stored};
 use super::keys::Keys;
 use super::sieve::{Sieve, UNIT};
 use super::{Example, Model};
+use crate::learn::cache::prefetch_front;
 use crate::melody::Note;
 
 /// This many queries go through the examples' notes, which is about as much work as making the sieve.

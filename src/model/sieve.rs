@@ -1,8 +1,8 @@
 //! Puts a ceiling on a query's dot product with every vector. It reads a byte for each weight and adds whole numbers,
 //! which is several times as fast as finding the products themselves.
 
-use super::cache::prefetch_front;
 use super::index::{ONE, Sparse, Vectors};
+use crate::learn::cache::prefetch_front;
 
 /// A product of one, as a ceiling. The rest of sixteen bits is room for the rounding of [`Sieve::MOST_KEYS`] terms.
 pub(super) const UNIT: f32 = 48_000.0;

@@ -34,11 +34,21 @@ impl Space for Fingerprints {
         // Only the query's n-grams are told apart. The others fall on a few places after them.
         let mut places: [u16; Fingerprint::GRAMS] = std::array::from_fn(|gram| (query.len() + gram % 8) as u16);
         query.iter().zip(0..).for_each(|(&(gram, _), at)| places[gram as usize] = at);
+        // By triple: the places of its last note, of its last pair and of itself.
+        let [_, pairs, triples, _] = Fingerprint::BLOCKS;
+        let endings: [[u16; 3]; 1728] =
+            std::array::from_fn(|it| [it % 12, pairs + it % 144, triples + it].map(|gram| places[gram]));
         let size = (query.len() + 8).next_multiple_of(8);
         let (mut counts, mut holders, mut weights) = ([0; 2048], vec![0; size], vec![0.0; size]);
         weights.iter_mut().zip(query).for_each(|(weight, ours)| *weight = ours.1 * Self::scale());
         let similarity = |example: &Example| {
-            Fingerprint::each_gram(&example.notes, |gram| counts[usize::from(places[gram]) % 2048] += 1);
+            let (opening, rest) = example.notes.split_at(example.notes.len().min(2));
+            Fingerprint::each_gram(opening, |gram| counts[usize::from(places[gram])] += 1);
+            let next = |(_, last), note: &Note| (last * 12 + note.class(), note.class());
+            rest.iter().fold(opening.iter().fold((0, 0), next), |before, note| {
+                endings[before.0 * 12 + note.class()].iter().for_each(|&place| counts[usize::from(place) % 2048] += 1);
+                next(before, note)
+            });
             // There are two fewer triples than notes, and no block has fewer.
             take_roots(&mut counts[..size], &weights, &mut holders) / (example.notes.len().max(3) as f32 - 2.0).sqrt()
         };
@@ -84,17 +94,16 @@ impl Space for Passages {
         let bound = (examples.len() * 16).next_power_of_two().max(1 << 14);
         let mut staff = Vec::with_capacity(examples.iter().map(|example| example.notes.len()).sum());
         examples.iter().for_each(|example| staff.extend(example.notes.iter().map(position)));
-        let (mut keys, mut seen, hashes) = (vec![0u32; bound], vec![false; bound], hash_passages(&staff, bound));
+        let (mut keys, hashes) = (vec![0u32; bound], hash_passages(&staff, bound));
         for hashes in each(&hashes, examples) {
-            for &hash in hashes {
-                keys[hash as usize] += u32::from(!std::mem::replace(&mut seen[hash as usize], true));
-            }
-            hashes.iter().for_each(|&hash| seen[hash as usize] = false);
+            // Counts are even, so a passage that comes twice sets the same bit, and is counted once.
+            hashes.iter().for_each(|&hash| keys[hash as usize] |= 1);
+            hashes.iter().for_each(|&hash| keys[hash as usize] += keys[hash as usize] & 1);
         }
         // Each hash's count of holders gives way to its key.
         let (mut holders, mut last) = (vec![0; bound + 2], 0);
         for key in &mut keys {
-            holders[last as usize + 1] = *key;
+            holders[last as usize + 1] = *key / 2;
             last += u32::from(*key > 0);
             *key = last * u32::from(*key > 0);
         }
@@ -124,11 +133,11 @@ impl Space for Passages {
 
     /// A passage that an example has twice counts twice here, and not by the root of two, so nothing need be sorted.
     fn scan(&self, query: &Sparse, examples: &[Example]) -> (Vec<f32>, Vec<u32>) {
-        let mut terms = Vec::from_iter(self.idf.iter().map(|idf| [0.0, idf * idf]));
-        query.iter().for_each(|&(key, weight)| terms[key as usize][0] = weight * self.idf[key as usize]);
+        let mut terms = Vec::from_iter(self.idf.iter().map(|idf| (0.0, idf * idf)));
+        query.iter().for_each(|&(key, weight)| terms[key as usize].0 = weight * self.idf[key as usize]);
         let similarity = |hashes: &[u32]| {
             let terms = hashes.iter().map(|&hash| terms[self.keys[hash as usize] as usize]);
-            let [product, square] = terms.fold([0.0f32; 2], |sums, terms| [sums[0] + terms[0], sums[1] + terms[1]]);
+            let (product, square) = terms.fold((0.0, 0.0f32), |sums, terms| (sums.0 + terms.0, sums.1 + terms.1));
             product / square.sqrt().max(1.0)
         };
         let holders = query.iter().map(|&(key, _)| self.holders[key as usize]).collect();

@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::cache::prefetch;
+use crate::learn::cache::prefetch;
 
 /// The most symbols in a run.
 pub(crate) const LONGEST: usize = 6;

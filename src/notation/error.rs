@@ -102,7 +102,7 @@ pub(crate) fn lines(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let mut next = 0;
     std::iter::from_fn(move || {
         let (start, rest) = (next, text.get(next..)?);
-        let length = rest.iter().position(|&byte| byte == b'\n' || byte == b'\r').unwrap_or(rest.len());
+        let length = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
         next += length + 1 + usize::from(rest[length..].starts_with(b"\r\n"));
         Some(start..start + length)
     })

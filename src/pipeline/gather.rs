@@ -140,6 +140,9 @@ fn settled(entry: Entry, origin: &Origin, row: Option<&Row>) -> Entry {
     let Entry::Piece(piece) = &entry else { return entry };
     let message = match (&piece.mark, &piece.reading.alternative) {
         (Some(mark @ Mark::Unclear(_)), _) => format!("{mark}: make it say yes or no, or public or private"),
+        (Some(mark @ Mark::Scheduled(_)), _) => {
+            format!("{mark}: build after that date, or leave the piece out with --skip-bad")
+        }
         (_, Some(other)) if !piece.melody().tradition.theory().facts().label_settles_dialect => {
             let name = if piece.visibility == Visibility::Public { &piece.id } else { "this piece" };
             let (dialect, other) = (piece.reading.dialect, other.dialect);

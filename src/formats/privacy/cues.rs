@@ -67,6 +67,11 @@ pub(super) fn has_cue(text: &str) -> bool {
     if !text.is_ascii() && (text.contains(could_hide) || triples(text).any(|three| indic.contains(&three))) {
         return true;
     }
+    // Every word has three letters in a row, which notes with spaces between them have not.
+    let is_letter = |byte: u8| (byte | 0x20).wrapping_sub(b'a') < 26;
+    if !bytes.array_windows().fold(false, |any, &[a, b, c]| any | is_letter(a) & is_letter(b) & is_letter(c)) {
+        return false;
+    }
     for end in 0..=bytes.len() {
         four = Cues::shift(four, bytes.get(end).copied().unwrap_or(b' '));
         let (at, bit) = Cues::bit(four);

@@ -247,7 +247,7 @@ impl Privacy {
         let name = || name.trim().chars().take(40).collect();
         match answer {
             Answer::Private => self.hold(Mark::Field(name())),
-            Answer::Scheduled => self.hold(scheduled(name())),
+            Answer::Scheduled => self.hold(Mark::Scheduled(name())),
             Answer::Blank if key.decides() => self.hold(Mark::Blank(name())),
             Answer::Unclear if key.decides() => {
                 if key == Key::Visibility {
@@ -259,9 +259,10 @@ impl Privacy {
         }
     }
 
-    /// Keeps the first mark, but a clear one before an unclear one: the piece is out either way.
+    /// Keeps the first mark, but any other before one that fails a build: the piece is out either way.
     pub fn hold(&mut self, mark: Mark) {
-        if self.mark.as_ref().is_none_or(|held| matches!(held, Mark::Unclear(_)) && !matches!(mark, Mark::Unclear(_))) {
+        let fails = |mark: &Mark| matches!(mark, Mark::Unclear(_) | Mark::Scheduled(_));
+        if self.mark.as_ref().is_none_or(|held| fails(held) && !fails(&mark)) {
             self.mark = Some(mark);
         }
     }
@@ -279,11 +280,6 @@ impl Privacy {
     pub fn guard(&self, error: ReadError) -> ReadError {
         if self.is_private() { conceal(error) } else { error }
     }
-}
-
-/// A build fails on it. Were the piece only kept out, the same sources would give other bytes on another day.
-fn scheduled(name: String) -> Mark {
-    Mark::Unclear(format!("{name} (a date that is still to come)"))
 }
 
 /// An error without anything that it quotes.

@@ -153,7 +153,9 @@ fn a_piece_is_not_public_before_its_date() {
         assert_none(ahead.split('|').filter(|date| marked(date) < 8).map(|date| (name, date)));
         assert_none(past.split('|').filter(|date| marked(date) > 0).map(|date| (name, date)));
     }
-    assert!(piece("a.jsonl", r#"{"notation":"S R G P","published_at":{"$date":"2027-01-02"}}"#).mark.is_some());
+    let mark = |fields: &str| piece("a.jsonl", format!(r#"{{"notation":"S R G P",{fields}}}"#)).mark;
+    assert_eq!(mark(r#""published_at":{"$date":"2027-01-02"}"#), Some(Mark::Scheduled("published_at".into())));
+    assert_eq!(mark(r#""published_at":"2027-01-02","draft":true"#), Some(Mark::Field("draft".into())));
 }
 
 #[test]

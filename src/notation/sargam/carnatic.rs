@@ -111,8 +111,8 @@ pub(super) fn read(
     let has_karvai = page.rows().flatten().any(|token| matches!(token.kind, Kind::Karvai));
     let case = meaning_of_capitals(page);
     page.rewrite(|kind| match kind {
-        Kind::Hold if has_karvai || case == Capitals::Long => Kind::Break(Boundary::Beat),
-        Kind::Note(mut swara) => {
+        Kind::Hold if has_karvai || case == Capitals::Long => *kind = Kind::Break(Boundary::Beat),
+        Kind::Note(swara) => {
             // An underline is a faster speed, and no sign makes a swara komal.
             swara.shift = 0;
             match case {
@@ -120,10 +120,9 @@ pub(super) fn read(
                 Capitals::Upper if !swara.small => swara.raise(1),
                 _ => {}
             }
-            Kind::Note(swara)
         }
-        Kind::Qualifier(_) => Kind::Break(Boundary::None),
-        kind => kind,
+        Kind::Qualifier(_) => *kind = Kind::Break(Boundary::None),
+        _ => {}
     });
     let mut notes = rhythm::lay_out(plain, page)?;
     settle_dots(&mut notes);

@@ -29,7 +29,9 @@ pub(super) fn settle_small_fixed(plain: &Plain, page: &mut Page, remarks: &mut V
     if note.is_none() && (given && (has_capital(SA) || has_capital(PA)) || is_long && has_capital(PA)) {
         remarks.extend((!given).then_some((span, NoticeKind::Assumed, "a small s was taken for a hold")));
         page.rewrite(|kind| {
-            if let Kind::Note(Swara { degree: SA, small: true, .. }) = kind { Kind::LetterHold } else { kind }
+            if let Kind::Note(Swara { degree: SA, small: true, .. }) = kind {
+                *kind = Kind::LetterHold;
+            }
         });
         return Ok(());
     }
@@ -37,10 +39,8 @@ pub(super) fn settle_small_fixed(plain: &Plain, page: &mut Page, remarks: &mut V
     if is_long && page.swaras().all(|(swara, _)| !swara.small || swara.degree >= MA) && rises_to_capitals(page) {
         remarks.push((span, NoticeKind::Assumed, "small p, d and n were taken for the lower octave"));
         page.rewrite(|kind| match kind {
-            Kind::Note(swara) if swara.small && swara.degree > MA => {
-                Kind::Note(Swara { small: false, octave: Some(-1), ..swara })
-            }
-            kind => kind,
+            Kind::Note(swara) if swara.small && swara.degree > MA => (swara.small, swara.octave) = (false, Some(-1)),
+            _ => {}
         });
         return Ok(());
     }

@@ -156,8 +156,8 @@ impl Page {
     }
 
     /// Changes the kind of each token, in the melody or not.
-    pub fn rewrite(&mut self, change: impl Fn(Kind) -> Kind) {
-        self.tokens.iter_mut().for_each(|token| token.kind = change(token.kind));
+    pub fn rewrite(&mut self, change: impl Fn(&mut Kind)) {
+        self.tokens.iter_mut().for_each(|token| change(&mut token.kind));
     }
 
     /// Each line's number and role. A line with several parts is notes if any part is.
