@@ -115,9 +115,15 @@ fn learn(label: &Label, counts: &Counts, tuning: &Tuning, column: &mut Vec<f32>)
         }
     }
 
-    for share in shares {
+    let most_uses = tuning.most_uses as usize;
+    for (class, share) in shares.into_iter().enumerate() {
+        // The foreign notes all have one share, and these logs are much of the time before a first answer.
+        if let Some(same) = shares[..class].iter().position(|&other| other == share) {
+            column.extend_from_within(USES + same * most_uses..USES + (same + 1) * most_uses);
+            continue;
+        }
         let mut sum = 0.0;
-        column.extend((0..tuning.most_uses as usize).map(|before| {
+        column.extend((0..most_uses).map(|before| {
             sum += logf(tuning.constancy * (share + tuning.slip) + before as f32);
             sum
         }));

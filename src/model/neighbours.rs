@@ -64,7 +64,8 @@ impl<S: Space> Neighbours<S> {
             Some((_, sieve)) => (sieve.ceilings(&query), query.iter().map(|&(key, _)| sieve.holders(key)).collect()),
             None => {
                 let (rough, holders) = self.space.scan(&query, examples);
-                let rounding: f32 = query.iter().map(|(_, weight)| weight + 0.1).sum();
+                // Each of an example's weights is rounded when it is compared, and so is each step of the sum.
+                let rounding: f32 = query.iter().map(|(_, weight)| weight + 0.01).sum();
                 let ceiling = |rough: f32| if rough > 0.0 { (rough * UNIT + rounding + 1.0) as u16 } else { 0 };
                 (rough.into_iter().map(ceiling).collect(), holders)
             }
