@@ -73,6 +73,7 @@ def jobs(count: int, folder: Path) -> dict[str, Job]:
         "identify_and_discard": each(lambda text: pakad.identify(text, dialect="sargam") is None, texts),
         "identify_without_evidence": each(pakad.identify, texts, dialect="sargam", evidence=False),
         "identify_many": lambda: pakad.identify_many(texts, dialect="sargam"),
+        "identify_many_and_discard": lambda: pakad.identify_many(texts, dialect="sargam") is None,
         "identify_many_without_evidence": lambda: pakad.identify_many(texts, dialect="sargam", evidence=False),
         "identify_many_with_examples": lambda: taught.identify_many(pieces[1::2] * 2),
         "Identifier": lambda: pakad.Identifier(artifact).manifest,

@@ -134,16 +134,18 @@ fn runs(notes: &[Note], classes: &mut Vec<u8>, starts: &mut Vec<usize>) {
 /// Where the raga's phrases occur, in any octave and rhythm. A phrase inside a longer one is left out.
 fn phrases(raga: &Label, notes: &[Note], tradition: Tradition) -> Vec<PhraseMatch> {
     let (mut classes, mut starts) = (Vec::with_capacity(notes.len()), Vec::with_capacity(notes.len() + 1));
-    let (mut wanted, mut unused, mut found) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut wanted, mut unused, mut found) = (Vec::with_capacity(32), Vec::with_capacity(32), Vec::with_capacity(64));
     runs(notes, &mut classes, &mut starts);
+    let triple = |run: [u8; 3]| run.iter().fold(0, |code, &class| code * 12 + u16::from(class));
+    let triples: Vec<u16> = classes.array_windows().map(|&run| triple(run)).collect();
     for (number, phrase) in raga.phrases.iter().enumerate() {
         runs(phrase, &mut wanted, &mut unused);
-        let Some(opening) = wanted.first_chunk::<3>() else { continue };
-        let opens = classes.array_windows().enumerate().filter(|(_, run)| *run == opening);
+        let Some(opening) = wanted.first_chunk().map(|&run| triple(run)) else { continue };
+        let opens = triples.iter().enumerate().filter(|&(_, &run)| run == opening);
         let places = opens.map(|(at, _)| at).filter(|&at| classes[at..].starts_with(&wanted));
         found.extend(places.map(|at| (starts[at]..starts[at + wanted.len()], number)));
     }
-    found.sort_by_key(|(notes, _)| (notes.start, usize::MAX - notes.end));
+    found.sort_unstable_by_key(|(notes, number)| (notes.start, usize::MAX - notes.end, *number));
     found.dedup_by(|next, kept| next.0.end <= kept.0.end);
     // A phrase that comes again is mostly sung alike, and copying its text is quicker than spelling it.
     let mut last: Vec<Option<PhraseMatch>> = vec![None; raga.phrases.len()];

@@ -171,7 +171,8 @@ impl Identifier {
         } else {
             identifier.explain(piece, &identification)
         };
-        identification.candidates.truncate(top);
+        // A copy, or each answer that is kept would hold the room for every label.
+        identification.candidates = identification.candidates.iter().take(top).copied().collect();
         let label = piece.label.as_deref().map(|label| identifier.resolve(label).unwrap_or(label));
         Ok(Answer {
             id: &piece.id,

@@ -41,6 +41,7 @@ pub(super) struct Neighbours<S> {
 
 impl<S: Space> Neighbours<S> {
     pub(super) fn new(examples: &[Example]) -> Self {
+        crate::beyond_answers();
         Self { space: S::new(examples), asked: AtomicUsize::new(0), indexed: OnceLock::new() }
     }
 
@@ -57,6 +58,7 @@ impl<S: Space> Neighbours<S> {
 
     /// For each label that has examples, the mean of its `N` highest similarities, or of all where it has fewer.
     pub(super) fn nearest<const N: usize>(&self, model: &Model, notes: &[Note]) -> Vec<Option<f32>> {
+        crate::beyond_answers();
         let (examples, query) = (&model.examples, self.space.vector(notes));
         let places = Keys::new(query.iter().map(|&(key, _)| key), self.space.keys(), 2048);
         let indexed = (query.len() <= Sieve::MOST_KEYS).then(|| self.indexed(examples)).flatten();

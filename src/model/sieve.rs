@@ -117,8 +117,8 @@ impl<'a> Row<'a> {
 #[multiversion::multiversion(targets("x86_64+avx512f+avx512bw", "x86_64+avx2"))]
 fn add_rows(sums: &mut [u16], rows: [Row; 8]) {
     let rows = rows.map(|row| Row { weights: &row.weights[..sums.len()], ..row });
-    for at in 0..sums.len() {
+    for (at, sum) in sums.iter_mut().enumerate() {
         let product = |row: &Row| (u16::from(row.weights[at]) * row.times + ((1 << row.shift) - 1)) >> row.shift;
-        sums[at] = rows.iter().fold(sums[at], |sum, row| sum + product(row));
+        *sum = rows.iter().fold(*sum, |sum, row| sum + product(row));
     }
 }

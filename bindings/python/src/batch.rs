@@ -15,8 +15,9 @@ use crate::record::{Records, record};
 use crate::request::Reader;
 use crate::worker;
 
-/// Melodies are taken in rounds of about this long, so Ctrl-C is soon heard and only the results pile up.
-const ROUND: Duration = Duration::from_millis(10);
+/// Melodies are taken in rounds of about this long, so Ctrl-C is soon heard, and the replies are still in the cache when
+/// Python's are made of them.
+const ROUND: Duration = Duration::from_millis(4);
 
 /// Something to ask of a piece.
 pub trait Question: Sync {
