@@ -31,6 +31,7 @@ pub(super) fn decode_front<'a, T: Deserialize<'a>>(payload: &'a [u8]) -> Result<
     let decoded = if payload.len() <= 1 << 22 {
         borrow_decode_from_slice(payload, standard().with_limit::<{ 1 << 25 }>())
     } else {
+        crate::beyond_answers();
         borrow_decode_from_slice(payload, standard().with_limit::<{ 1 << 30 }>())
     };
     let (value, used) = decoded.map_err(|_| LoadError::Inconsistent("its content cannot be decoded".into()))?;

@@ -13,7 +13,10 @@ pub(crate) fn read(bytes: &[u8]) -> Result<(Model, Vec<Credit>, u32), LoadError>
     let (version, payload) = ARTIFACT.payload(bytes)?;
     let palette = || envelope::decode_front::<v2::Front>(payload).map(|((.., palette), _)| palette);
     let (model, credits) = match version {
-        1 => whole((envelope::decode::<v1::Artifact>(payload)?.migrate(), &[])),
+        1 => {
+            crate::beyond_answers();
+            whole((envelope::decode::<v1::Artifact>(payload)?.migrate(), &[]))
+        }
         // A large corpus of chants answers a tenth sooner if its notes are not decoded one by one.
         _ if palette()?.len() <= envelope::ONE_BYTE => whole(envelope::decode_front::<v2::Artifact<&[u8]>>(payload)?),
         _ => whole(envelope::decode_front::<v2::Artifact>(payload)?),

@@ -106,7 +106,7 @@ export class Session {
     return false;
   }
 
-  async #load({ module, loaded }: Instance, artifacts: Lazy<Uint8Array>[]): Promise<void> {
+  async #load({ module, isFull, loaded }: Instance, artifacts: Lazy<Uint8Array>[]): Promise<void> {
     const before = loaded.size;
     try {
       const fetched = await Promise.all(artifacts.map(async (artifact) => [artifact, await artifact.get()] as const));
@@ -115,6 +115,11 @@ export class Session {
         loaded.add(artifact);
       }
     } catch (cause) {
+      // The core leaves out what only old or large artifacts need.
+      if (module.isBroken && !isFull) {
+        this.#wantsFull = true;
+        return;
+      }
       for (const artifact of artifacts) artifact.forget();
       // With only some of the app's artifacts, it would answer as if it had them all.
       if (artifacts.length > 1 && loaded.size > before) this.#instance.forget();

@@ -112,3 +112,16 @@ test("each shipped file is fetched once, and only when it is needed", async () =
   );
   assert.deepEqual(await news(fresh.identify(CARNATIC)), ["carnatic.pakad"]);
 });
+
+test("an artifact that needs more than the core still answers as the command line does", async () => {
+  const fixture = (/** @type {string} */ name) =>
+    fileURLToPath(new URL(`../../../tests/fixtures/${name}.pakad`, import.meta.url));
+  for (const { path, text } of [
+    { path: fixture("raga-1"), text: YAMAN },
+    { path: fixture("chant-1"), text: CHANT },
+    { path: fixture("chant-2"), text: CHANT },
+  ]) {
+    const [expected] = pakadJson("identify", "--corpus", path, text);
+    assert.deepEqual((await new Identifier(readFileSync(path)).identify(text)).candidates, expected.candidates);
+  }
+});
