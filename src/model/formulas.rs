@@ -230,6 +230,30 @@ mod tests {
     }
 
     #[test]
+    fn the_trie_gives_the_chances_of_refining_through_every_known_context() {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+        for pitches in [2, 4, 50] {
+            let mut melody = |length| (0..length).map(|_| random.random_range(0..pitches)).collect::<Vec<i8>>();
+            let examples: Vec<Example> = (0..300).map(|at| example(at % 3, &melody(1 + at % 40))).collect();
+            let formulas = Formulas::count(&examples, 3);
+            let counts: FxHashMap<u64, &[u32]> = formulas.keys().zip(formulas.counts.chunks(3)).collect();
+            for (length, spelling) in (1..30).zip([Spelling::Plain, Spelling::Sung].into_iter().cycle()) {
+                let symbols = spelling.symbols(&notes(&[melody(length), vec![60], melody(length % 4)].concat()));
+                let count = |run: &[u8]| counts.get(&spelling.key(run)).map(|counts| counts[1] as f32);
+                let chance = |at: usize| {
+                    let starts = (at.saturating_sub(LONGEST - 1)..=at).rev();
+                    starts.take_while(|&start| count(&symbols[start..at]).is_some()).fold(BLIND, |chance, start| {
+                        let then = |symbol| count(&[&symbols[start..at], &[symbol]].concat());
+                        refine(chance, then(symbols[at]).unwrap_or(0.0), (1..=255).filter_map(then).sum())
+                    })
+                };
+                let found = formulas.trie().chances(spelling as u8, &symbols).into_iter().map(|chances| chances[1]);
+                assert_eq!(Vec::from_iter(found), Vec::from_iter((1..symbols.len()).map(chance)));
+            }
+        }
+    }
+
+    #[test]
     fn the_chances_of_all_that_may_come_next_sum_to_one_at_most() {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
         let mut melody = |length| (0..length).map(|_| random.random_range(0..3)).collect::<Vec<i8>>();

@@ -41,7 +41,7 @@ pub(super) fn stored(weight: f32) -> u16 {
     (weight * ONE + 0.5) as u16
 }
 
-/// Whether a key is so common that its products are added after all others.
+/// Whether a key is so common that its products are added after all others. The order decides the last bit of a sum.
 pub(super) fn is_common(holders: u32, vectors: usize) -> bool {
     holders as usize * 8 > vectors
 }

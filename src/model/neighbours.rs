@@ -16,7 +16,7 @@ use super::{Example, Model};
 use crate::learn::cache::prefetch_front;
 use crate::melody::Note;
 
-/// This many queries go through the examples' notes, which is about as much work as making the sieve.
+/// The first few queries go through the examples' notes, so that one piece is answered without making the sieve.
 const SCANS: usize = 4;
 
 /// A way to turn melodies into vectors, whose dot product is their similarity.

@@ -56,7 +56,7 @@ impl Space for Fingerprints {
     }
 }
 
-/// Clears the counts, notes which were not zero, and gives the weighted sum of their roots. They come in eights.
+/// Gives the weighted sum of the counts' roots, adds a holder for each that is not zero, and clears them. They come in eights.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
 fn take_roots(counts: &mut [i32], weights: &[f32], holders: &mut [u32]) -> f32 {
     let mut sums = [0.0; 8];
