@@ -135,7 +135,7 @@ pub(crate) fn eval_past(
         let at = done.iter().position(|(same, _)| *same == cap).unwrap_or_else(|| {
             let mut recipe = trial.recipe().clone();
             recipe.tuning.cap = cap as f32;
-            done.push((cap, trial.with_all(&recipe, |identifier, case| Outcome::of(identifier, case))));
+            done.push((cap, trial.with_all(&recipe, Outcome::of)));
             done.len() - 1
         });
         runs.push((name.into(), false, done[at].1.clone()));
