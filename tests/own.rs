@@ -108,3 +108,26 @@ fn an_installed_binary_extends_the_shipped_pieces() {
     assert_eq!((&again["examples"], &again["labels"]["Sandhya Test"]), (&(shipped.examples + 2).into(), &1.into()));
     assert!(again["credits"].to_string().contains("\"Me\""));
 }
+
+#[test]
+fn many_threads_can_wait_for_one_trained_model() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let tuning = std::fs::read_to_string(root.join("corpus-src/tuning.toml")).unwrap();
+    let folder = folder(&[("tuning.toml", &tuning.replace("[raga.blend]", "[raga.blend]\nlearned = 1.0"))]);
+    let public = root.join("corpus-src/public");
+    let public = public.to_str().unwrap();
+    pakad(folder.path(), &["build-corpus", "--public", public, "--tuning", "tuning.toml", "--out", "a.pakad"]).ok();
+    let mut command = common::command(folder.path(), &["identify", "--corpus", "a.pakad", "--with", public, public]);
+    // Which thread takes which piece is a matter of chance, so one run would show little.
+    for threads in ["8", "16", "16", "24", "32"] {
+        let mut child = command.env("RAYON_NUM_THREADS", threads).stdout(std::process::Stdio::null()).spawn().unwrap();
+        // The limit only ends a run that would wait for ever.
+        let ended = (0..3000).find_map(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(100));
+            child.try_wait().unwrap()
+        });
+        child.kill().unwrap();
+        child.wait().unwrap();
+        assert!(ended.is_some_and(|status| status.success()));
+    }
+}

@@ -28,12 +28,14 @@ pub(crate) struct Options<'a> {
     pub(crate) factors: &'a [f32],
     /// Training ends when each class's projected gradients span no more than this.
     pub(crate) tolerance: f32,
+    /// Whether other threads may take a share of the classes.
+    pub(crate) is_parallel: bool,
 }
 
 impl Default for Options<'_> {
     /// liblinear's defaults.
     fn default() -> Self {
-        Self { c: 1.0, factors: &[], tolerance: 0.1 }
+        Self { c: 1.0, factors: &[], tolerance: 0.1, is_parallel: true }
     }
 }
 
@@ -68,7 +70,8 @@ impl Svm {
                 break;
             }
             on_pass().continue_value()?;
-            blocks.par_iter_mut().filter(|block| !block.solved).for_each(|block| pass(block, &problem));
+            let shares = blocks.par_iter_mut().with_min_len(if options.is_parallel { 1 } else { usize::MAX });
+            shares.filter(|block| !block.solved).for_each(|block| pass(block, &problem));
         }
         let mut weights = Vec::with_capacity(rows.width() * classes);
         for column in 0..rows.width() {
@@ -224,8 +227,10 @@ mod tests {
 
     fn train(rows: &SparseMatrix, labels: &[usize], classes: usize, c: f32) -> Svm {
         let examples: Vec<_> = labels.iter().copied().enumerate().collect();
-        Svm::train(rows, &examples, classes, Options { c, factors: &[], tolerance: 1e-4 }, || ControlFlow::Continue(()))
-            .unwrap()
+        Svm::train(rows, &examples, classes, Options { c, tolerance: 1e-4, ..Options::default() }, || {
+            ControlFlow::Continue(())
+        })
+        .unwrap()
     }
 
     fn random_case(seed: u64) -> (SparseMatrix, Vec<usize>, usize) {

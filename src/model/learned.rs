@@ -73,7 +73,9 @@ fn fit(examples: &[Example], labels: usize, keeps: impl Fn(&u64) -> bool) -> (Tf
     let bag = |example: &Example| terms(&example.notes).into_iter().map(u64::from).filter(&keeps).collect::<Vec<_>>();
     let (tfidf, rows) = Tfidf::fit(examples.iter().map(bag), options);
     let pairs: Vec<(usize, usize)> = examples.iter().map(|example| example.label).enumerate().collect();
-    let svm = Svm::train(&rows, &pairs, labels, svm::Options::default(), || ControlFlow::Continue(()));
+    // Answers may be waiting for this model. A thread that shared the work out could take one of them up, and wait for itself.
+    let options = svm::Options { is_parallel: false, ..Default::default() };
+    let svm = Svm::train(&rows, &pairs, labels, options, || ControlFlow::Continue(()));
     (tfidf, svm.expect("nothing interrupts it"))
 }
 
