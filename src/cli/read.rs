@@ -8,8 +8,9 @@ use super::table::Table;
 use super::{place, write_json};
 use crate::api::{Columns, PieceReply};
 use crate::escape::terminal;
+use crate::melody::lines;
 use crate::notation::Section;
-use crate::{Boundary, Melody, Piece, Visibility};
+use crate::{Melody, Piece, Visibility};
 
 /// Show what is taken as notes, in which dialect, and which lines are passed over
 #[derive(clap::Args)]
@@ -115,6 +116,6 @@ fn name(kind: &impl serde::Serialize) -> String {
 
 /// The notes of each phrase, to set beside the lines that they came from.
 fn phrases(melody: &Melody) -> impl Iterator<Item = String> {
-    let phrases = melody.notes.chunk_by(|_, next| next.boundary < Boundary::Phrase);
+    let phrases = lines(&melody.notes);
     phrases.map(|notes| Melody { tradition: melody.tradition, notes: notes.to_vec() }.names())
 }

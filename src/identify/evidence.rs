@@ -148,16 +148,16 @@ fn phrases(raga: &Label, notes: &[Note], tradition: Tradition) -> Vec<PhraseMatc
     found.sort_unstable_by_key(|(notes, number)| (notes.start, usize::MAX - notes.end, *number));
     found.dedup_by(|next, kept| next.0.end <= kept.0.end);
     // A phrase that comes again is mostly sung alike, and copying its text is quicker than spelling it.
-    let mut last: Vec<Option<PhraseMatch>> = vec![None; raga.phrases.len()];
+    let mut firsts: Vec<Option<PhraseMatch>> = vec![None; raga.phrases.len()];
     let quoted = |(at, number): (Range<usize>, usize)| {
         let spelling = |at: &Range<usize>| notes[at.clone()].iter().map(|note| (note.pitch, note.accidental));
-        let last = last[number].get_or_insert_with(|| {
+        let first = firsts[number].get_or_insert_with(|| {
             let (phrase, follows) = (names(&notes[at.clone()], tradition), written(&raga.phrases[number], tradition));
             PhraseMatch { phrase, follows, notes: at.clone() }
         });
-        let is_alike = spelling(&last.notes).eq(spelling(&at));
-        let phrase = if is_alike { last.phrase.clone() } else { names(&notes[at.clone()], tradition) };
-        PhraseMatch { phrase, follows: last.follows.clone(), notes: at }
+        let is_alike = spelling(&first.notes).eq(spelling(&at));
+        let phrase = if is_alike { first.phrase.clone() } else { names(&notes[at.clone()], tradition) };
+        PhraseMatch { phrase, follows: first.follows.clone(), notes: at }
     };
     found.into_iter().map(quoted).collect()
 }

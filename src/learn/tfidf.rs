@@ -107,17 +107,28 @@ impl Tfidf {
 
     /// Turns counts into weights.
     fn weigh(&self, row: &mut [Entry]) {
-        let mut squares = 0.0;
-        for (column, value) in &mut *row {
-            if self.sublinear && *value > 1.0 {
-                *value = 1.0 + libm::logf(*value);
-            }
-            *value *= self.idf[*column as usize];
-            squares += *value * *value;
+        if self.sublinear {
+            row.iter_mut().filter(|(_, count)| *count > 1.0).for_each(|(_, count)| *count = sublinear(*count));
         }
-        let scale = squares.sqrt().recip();
-        row.iter_mut().for_each(|(_, value)| *value *= scale);
+        weigh_by_idf(row, |column| self.idf[column]);
     }
+}
+
+/// What a term counts for if it occurs so many times, where [`Options::sublinear`] is set.
+pub(crate) fn sublinear(count: f32) -> f32 {
+    1.0 + libm::logf(count)
+}
+
+/// Multiplies each value by its column's IDF, and scales the row to a length of one.
+#[inline]
+pub(crate) fn weigh_by_idf(row: &mut [Entry], idf: impl Fn(usize) -> f32) {
+    let mut squares = 0.0;
+    for (column, value) in &mut *row {
+        *value *= idf(*column as usize);
+        squares += *value * *value;
+    }
+    let scale = squares.sqrt().recip();
+    row.iter_mut().for_each(|(_, value)| *value *= scale);
 }
 
 #[derive(Clone, Default)]

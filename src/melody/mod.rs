@@ -11,7 +11,7 @@ pub use columns::Columns;
 pub(crate) use dialect::named;
 pub use dialect::{Dialect, Tradition};
 pub use note::{Boundary, Note};
-pub(crate) use note::{STEPS, WHITE_KEYS, white_key};
+pub(crate) use note::{STEPS, WHITE_KEYS, lines, white_key};
 pub use piece::{Caveat, Mark, Piece, Visibility};
 pub use reading::{Lyrics, Notice, NoticeKind, Reading, Role, Section, SectionKind};
 use serde::{Deserialize, Serialize};

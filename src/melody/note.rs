@@ -13,6 +13,12 @@ pub(crate) fn white_key(step: i32) -> i32 {
     12 * step.div_euclid(7) + i32::from(WHITE_KEYS[step.rem_euclid(7) as usize])
 }
 
+/// The lines of some sargam, or the sections of a chant. A gap ends one too.
+#[inline]
+pub(crate) fn lines(notes: &[Note]) -> impl Iterator<Item = &[Note]> {
+    notes.chunk_by(|_, next| next.boundary < Boundary::Phrase)
+}
+
 /// What separates a note from the one before it, weakest first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Boundary {

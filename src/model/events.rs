@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use crate::melody::fingerprint::occurring;
-use crate::melody::{Boundary, Note};
+use crate::melody::{Note, lines};
 
 /// Stands for the missing notes before the first of a line.
 pub(super) const START: usize = 12;
@@ -12,10 +12,6 @@ pub(super) const MOVES: usize = 13 * 13 * 12;
 pub(super) const PITCHES: usize = 36;
 /// A note that is held for longer than this says no more by it.
 const LONGEST: usize = 4 * Note::BEAT as usize;
-
-fn lines(notes: &[Note]) -> impl Iterator<Item = &[Note]> {
-    notes.chunk_by(|_, next| next.boundary < Boundary::Phrase)
-}
 
 /// For each note of a line, the two pitch classes before it and its own, as one number, and whether it is a move and no repeat.
 fn steps(line: &[Note]) -> impl Iterator<Item = (usize, bool)> {

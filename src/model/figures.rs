@@ -38,36 +38,29 @@ fn ending(figure: u16, place: u16) -> Option<u32> {
 /// Counts figures, and lists them without a pass over those that do not occur.
 struct Counter {
     counts: Vec<f32>,
-    /// The figures in the order of their first counting, and room for one more.
-    seen: Vec<u16>,
-    different: usize,
+    seen: Vec<u32>,
 }
 
 impl Counter {
     fn new() -> Self {
-        Self { counts: vec![0.0; FIGURES], seen: vec![0; 1], different: 0 }
+        Self { counts: vec![0.0; FIGURES], seen: Vec::new() }
     }
 
     fn add(&mut self, figure: u32, count: f32) {
-        self.seen[self.different] = figure as u16;
-        self.different += usize::from(self.counts[figure as usize] == 0.0);
+        self.seen.extend((self.counts[figure as usize] == 0.0).then_some(figure));
         self.counts[figure as usize] += count;
     }
 
     /// These counts with each line's figures added so many times.
     fn count<'a>(&mut self, start: &Sparse, lines: impl Iterator<Item = (&'a [Note], i32)>) -> Sparse {
-        self.seen.resize(self.seen.len().max(start.len() + 1), 0);
         start.iter().for_each(|&(figure, count)| self.add(figure, count));
         for (line, times) in lines {
-            self.seen.resize(self.seen.len().max(self.different + PLACES.len() * line.len() + 1), 0);
             longest(line).for_each(|it| {
                 PLACES.iter().filter_map(|&place| ending(it, place)).for_each(|it| self.add(it, times as f32))
             });
         }
-        let take = |&figure: &u16| (figure.into(), std::mem::take(&mut self.counts[usize::from(figure)]));
-        let mut counts: Sparse = self.seen[..std::mem::take(&mut self.different)].iter().map(take).collect();
-        counts.retain(|&(_, count)| count > 0.0);
-        counts
+        let take = |figure: u32| (figure, std::mem::take(&mut self.counts[figure as usize]));
+        self.seen.drain(..).map(take).filter(|&(_, count)| count > 0.0).collect()
     }
 }
 

@@ -37,17 +37,14 @@ pub(crate) struct Terms(Sparse);
 
 impl Terms {
     pub(crate) fn of(notes: &[Note]) -> Self {
-        static DAMPED: LazyLock<[f32; 256]> = LazyLock::new(|| std::array::from_fn(damped));
-        fn damped(count: usize) -> f32 {
-            1.0 + libm::logf(count as f32)
-        }
-        let known = &*DAMPED;
-        let weigh = |count: u32| known.get(count as usize).copied().unwrap_or_else(|| damped(count as usize));
+        static KNOWN: LazyLock<[f32; 256]> = LazyLock::new(|| std::array::from_fn(|it| tfidf::sublinear(it as f32)));
+        let known = &*KNOWN;
+        let weigh = |count: u32| known.get(count as usize).copied().unwrap_or_else(|| tfidf::sublinear(count as f32));
         Self(tallied(sorted(terms(notes)).into_iter(), weigh))
     }
 }
 
-/// A radix sort, which takes a third of the time of comparing.
+/// A radix sort, which takes no branch on the terms.
 fn sorted(mut terms: Vec<u32>) -> Vec<u32> {
     const WIDTH: u32 = BITS.div_ceil(3);
     let digit = |term: u32, pass: usize| (term >> (WIDTH * pass as u32)) as usize % (1 << WIDTH);
@@ -143,16 +140,12 @@ impl Learned {
             });
             Keys::new(terms, 1 << BITS, 3 * self.gaps.len())
         });
-        // The row is weighed as `Tfidf` weighed those that it was trained on.
-        let (mut row, mut squares) = (Vec::new(), 0.0f32);
+        let mut row = Vec::new();
         vocabulary.keep(&terms.0, &mut row);
-        for (column, value) in &mut row {
-            prefetch(self.weights.as_ptr().wrapping_add(*column as usize * self.intercepts.len()));
-            *value *= f32::from(self.idf[*column as usize]) * IDF_STEP;
-            squares += *value * *value;
-        }
-        let scale = squares.sqrt().recip();
-        row.iter_mut().for_each(|(_, value)| *value = *value * scale * self.step);
+        let weights = |column: u32| self.weights.as_ptr().wrapping_add(column as usize * self.intercepts.len());
+        row.iter().for_each(|&(column, _)| prefetch(weights(column)));
+        tfidf::weigh_by_idf(&mut row, |column| f32::from(self.idf[column]) * IDF_STEP);
+        row.iter_mut().for_each(|(_, value)| *value *= self.step);
         let mut margins = self.intercepts.clone();
         add_weights(&mut margins, &self.weights, &row);
         margins

@@ -1,5 +1,5 @@
 //! Puts a ceiling on a query's dot product with every vector. It reads a byte for each weight and adds whole numbers,
-//! which is several times as fast as finding the products themselves.
+//! which is quicker than finding the products themselves.
 
 use super::index::{ONE, Sparse, Vectors};
 use crate::learn::cache::prefetch_front;

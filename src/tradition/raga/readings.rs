@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use super::Ragas;
-use crate::melody::{Boundary, Note, Piece, Reading, STEPS};
+use crate::melody::{Note, Piece, Reading, STEPS, lines};
 use crate::model::{Label, Swaras, Tuning};
 use crate::tradition::{Hypothesis, Lack, Trust, lowered};
 
@@ -42,7 +42,7 @@ impl Ragas {
             .for_each(|it| it.log_prior = libm::logf(tuning.other_dialect));
         for hypothesis in all.iter_mut().filter(|it| it.tonic.is_some()) {
             // Lines come to rest on Sa in every raga.
-            let lines = || hypothesis.notes.chunk_by(|_, next| next.boundary < Boundary::Phrase);
+            let lines = || lines(&hypothesis.notes);
             let on_sa = lines().filter(|line| line[line.len() - 1].class() == 0).count();
             hypothesis.log_prior += tuning.endings * on_sa as f32 / (lines().count() + 3) as f32;
         }

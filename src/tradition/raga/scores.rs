@@ -11,6 +11,7 @@ const USUAL_NOTES: usize = 8;
 
 pub(super) fn of(scorer: &Scorer, taken: &Hypothesis, weights: &[(Signal, f32)]) -> Vec<f32> {
     let (view, tuning) = (taken.view(scorer), scorer.tuning());
+    // Not the hypothesis's memo, which is of `scorer`: the view may be another.
     let (memo, trust) = (Memo::default(), taken.trust.of(tuning));
     let events = memo.events(&taken.notes);
     let mut scores =
